@@ -1,6 +1,8 @@
-"""The exceptions that bad requests raise, and the checks of plain arguments."""
+"""The exceptions and warnings that requests raise, and the checks of plain arguments."""
 
+import inspect
 import math
+import warnings
 from collections.abc import Collection
 from numbers import Integral, Real
 
@@ -11,6 +13,18 @@ class InputError(ValueError):
 
 class InfeasibleError(InputError):
     """The request is well formed, but nothing satisfies it."""
+
+
+class InputWarning(UserWarning):
+    """Something about the input or the run may change what the answer means."""
+
+
+def warn(message: str) -> None:
+    """Issue an `InputWarning` at the user's own line. A command prints it as a note."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, InputWarning, stacklevel=level)
 
 
 def check_choice(value: object, name: str, choices: Collection[str]) -> None:

@@ -10,12 +10,11 @@ import numpy as np
 
 from graphsub.arrays import Ints
 from graphsub.errors import InputError
+from graphsub.names import check_distinct
+from graphsub.rounding import relative_gap
 
 if TYPE_CHECKING:
     import igraph
-
-# A value this close to its bound, relative to its size, differs from it only by rounding.
-ROUNDING = 1e-12
 
 
 class Named(Protocol):
@@ -23,14 +22,6 @@ class Named(Protocol):
 
     @property
     def names(self) -> Sequence[Hashable]: ...
-
-
-def relative_gap(value: float, lower_bound: float) -> float:
-    """Return 1 - lower_bound / value, or 0 where they differ only by rounding."""
-    excess = value - lower_bound
-    if excess <= ROUNDING * abs(value):
-        return 0.0
-    return excess / abs(value) if value else np.inf
 
 
 class Certified:
@@ -123,10 +114,12 @@ class Partition(Certified):
 
     def to_dict(self) -> dict[Hashable, int]:
         """Return the cluster of each element, by name."""
+        check_distinct(self._function.names)
         return dict(zip(self._function.names, self.labels.tolist(), strict=True))
 
     def to_sets(self) -> list[set[Hashable]]:
         """Return the clusters as sets of names, the form that networkx takes."""
+        check_distinct(self._function.names)
         clusters: list[set[Hashable]] = [set() for _ in range(self.k)]
         for name, label in zip(self._function.names, self.labels.tolist(), strict=True):
             clusters[label].add(name)

@@ -32,5 +32,5 @@ def data():
 @pytest.fixture
 def eager_flows(monkeypatch):
     """Make small graphs reach the local flows, which otherwise wait for a stalled order."""
-    monkeypatch.setattr("graphsub.functions.graph_contraction.FEW_BLOCKS", 1)
-    monkeypatch.setattr("graphsub.functions.graph_contraction.STALLED_SHARE", 0)
+    monkeypatch.setattr("graphsub.contraction.graph.FEW_BLOCKS", 1)
+    monkeypatch.setattr("graphsub.contraction.graph.STALLED_SHARE", 0)

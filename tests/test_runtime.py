@@ -87,7 +87,7 @@ def test_ctrl_c_inside_the_kernels_is_a_keyboard_interrupt():
     run = python("""
         import os, signal, threading
         import graphsub as gs
-        from graphsub.comparison.families import FAMILIES
+        from graphsub.generators.families import FAMILIES
 
         f = gs.CutFunction.from_edges(*FAMILIES["torus"](100_000))
         gs.queyranne(f)
@@ -124,7 +124,7 @@ def test_ctrl_c_ends_generate_without_waiting_for_python():
     run = python("""
         import signal, sys
         from graphsub import cli
-        from graphsub.comparison import generators
+        from graphsub.generators import generate as generators
 
         generators.generate = lambda *_, **__: signal.raise_signal(signal.SIGINT)
         sys.argv[1:] = ["generate", "regular"]

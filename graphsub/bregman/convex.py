@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from graphsub.arrays import Floats
 from graphsub.errors import InputError
 from graphsub.functions.numbers import checked_numbers
-from graphsub.results import ROUNDING
+from graphsub.rounding import ROUNDING
 
 
 def generalized_bregman(

@@ -25,7 +25,7 @@ from graphsub.errors import InputError, real_number
 from graphsub.functions.combination import Combination
 from graphsub.functions.numbers import LARGEST
 from graphsub.functions.oracle import SetFunction, Subset, as_mask
-from graphsub.results import ROUNDING
+from graphsub.rounding import ROUNDING
 
 
 class Divergence(ABC):

@@ -11,9 +11,9 @@ from graphsub.bregman.convex import generalized_bregman
 from graphsub.bregman.gradients import as_submodular, checked_order
 from graphsub.errors import InputError
 from graphsub.functions.cut import as_function
-from graphsub.functions.listing import checked_weights
 from graphsub.functions.numbers import checked_numbers
 from graphsub.functions.oracle import SetFunction
+from graphsub.graphs.listing import checked_weights
 
 # Scores handled at a time: this bounds the temporary arrays, and the wait for Ctrl-C.
 _CELLS = 1 << 16

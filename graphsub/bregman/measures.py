@@ -15,7 +15,7 @@ from graphsub.bregman.divergences import Divergence, ExtremeBregman, LowerBregma
 from graphsub.errors import InputError, whole_number
 from graphsub.functions.combination import Modular
 from graphsub.functions.concave_over_modular import ConcaveOverModular
-from graphsub.functions.joint_entropy import Entropy
+from graphsub.functions.information.joint_entropy import Entropy
 from graphsub.functions.numbers import checked_numbers
 
 _TINY = float(np.finfo(np.float64).tiny)

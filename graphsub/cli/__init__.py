@@ -15,8 +15,8 @@ from typing import Annotated, Any
 
 import typer
 
-from graphsub.cli._interrupt import end_on_interrupt
-from graphsub.cli._output import logging_to_stderr, say
+from graphsub.cli._shared.interrupt import end_on_interrupt
+from graphsub.cli._shared.output import logging_to_stderr, say
 from graphsub.errors import InputError
 
 app = typer.Typer(

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from graphsub.cli import _report as shared
-from graphsub.cli._input import Input, with_input
-from graphsub.cli._output import JsonFlag, number, print_json, progress_bar, say
-from graphsub.cli._request import (
+from graphsub.cli._shared import report as shared
+from graphsub.cli._shared.input import Input, with_input
+from graphsub.cli._shared.output import JsonFlag, number, print_json, progress_bar, say
+from graphsub.cli._shared.request import (
     Effort,
     FullFlag,
     Grouping,
@@ -106,7 +106,7 @@ def command(
 def _solve(
     title: str, f: SetFunction, k: int, method: str, time_limit: float | None, **request: Any
 ) -> Partition:
-    from graphsub.partition.chooser import cluster
+    from graphsub.partition.cluster import cluster
 
     with progress_bar(title) as progress:
         return cluster(f, k, method=method, time_limit=time_limit, progress=progress, **request)
@@ -156,7 +156,7 @@ def _price(report: PartitionReport, *, doubled: bool) -> str:
 
 
 def _advise(report: PartitionReport, sizing: Sizing, *, named: bool) -> None:
-    from graphsub.constraints.groups import label_text
+    from graphsub.names import label_text
     from graphsub.partition.report import percent
 
     largest = report.sizes.max() / report.sizes.sum()

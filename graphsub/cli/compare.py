@@ -12,8 +12,8 @@ from typing import Annotated, Any
 
 import typer
 
-from graphsub.cli._input import Input, with_input
-from graphsub.cli._output import JsonFlag, print_json, print_table, progress_bar, say
+from graphsub.cli._shared.input import Input, with_input
+from graphsub.cli._shared.output import JsonFlag, print_json, print_table, progress_bar, say
 from graphsub.errors import InputError
 
 # Longer tables are left to the files.
@@ -88,7 +88,12 @@ def command(
 ) -> None:
     """Compare solvers on instance files, folders or globs. The same command resumes."""
     from graphsub.comparison.compare import compare
-    from graphsub.comparison.report import case_table, failure_table, split_to_fit, summary_table
+    from graphsub.comparison.reporting.report import (
+        case_table,
+        failure_table,
+        split_to_fit,
+        summary_table,
+    )
 
     if solvers is None:
         solvers = "graphsub" if k or source or problem == "cooperative" else "graphsub,igraph"

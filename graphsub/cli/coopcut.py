@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from graphsub.cli._cooperative import MethodOption, proof, search_progress
-from graphsub.cli._input import Input, with_input
-from graphsub.cli._output import (
+from graphsub.cli._shared.cooperative import MethodOption, proof, search_progress
+from graphsub.cli._shared.input import Input, with_input
+from graphsub.cli._shared.output import (
     JsonFlag,
     SeedOption,
     TimeLimitOption,
@@ -16,7 +16,7 @@ from graphsub.cli._output import (
     say,
     side_text,
 )
-from graphsub.cli._report import spare_inputs
+from graphsub.cli._shared.report import spare_inputs
 from graphsub.errors import InputError
 
 
@@ -70,10 +70,10 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Find the cheapest cut when the edges of a class share a discount."""
-    from graphsub.formats.cooperative import cooperative_from_listed, find_terminals
+    from graphsub.cooperative.cooperative_cut import cooperative_cut
+    from graphsub.formats.graphs.cooperative import cooperative_from_listed, find_terminals
     from graphsub.formats.partitions import check_partition_path, write_partition
     from graphsub.functions.oracle import as_mask
-    from graphsub.proximal.cooperative_cut import cooperative_cut
 
     if graph.repeats != "auto":
         raise InputError("a cooperative cut keeps every listed edge; leave out --repeats")

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from graphsub.cli._interrupt import nothing_to_unwind
-from graphsub.cli._output import JsonFlag, SeedOption, number, print_json, print_table, say
+from graphsub.cli._shared.interrupt import nothing_to_unwind
+from graphsub.cli._shared.output import JsonFlag, SeedOption, number, print_json, print_table, say
 from graphsub.errors import InputError
 
 
@@ -43,8 +43,8 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Write a seeded instance, and say what its optima are."""
-    from graphsub.comparison.generators import FAMILIES, generate
     from graphsub.formats.files import check_writable
+    from graphsub.generators.generate import FAMILIES, generate
 
     if family == "list":
         print_json({"families": FAMILIES}) if json else say("\n".join(FAMILIES))

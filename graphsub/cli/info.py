@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from graphsub.cli._input import Input, with_input
-from graphsub.cli._output import JsonFlag, number, print_json, say
+from graphsub.cli._shared.input import Input, with_input
+from graphsub.cli._shared.output import JsonFlag, number, print_json, say
 
 if TYPE_CHECKING:
     from graphsub.functions.oracle import SetFunction
@@ -41,9 +41,9 @@ def command(source: Input, json: JsonFlag = False) -> None:
 def _facts(f: SetFunction) -> dict[str, Any]:
     import numpy as np
 
-    from graphsub.formats.subgraphs import components, pin_chains
     from graphsub.functions.cut import CutFunction
     from graphsub.functions.hypergraph import HypergraphCut
+    from graphsub.graphs.subgraphs import components, pin_chains
 
     facts: dict[str, Any] = {"kind": "table", "n": f.n}
     facts |= dict.fromkeys(["m", "total_weight", "components", "largest_component"])

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from graphsub.cli._input import Input, with_input
-from graphsub.cli._output import JsonFlag, number, print_json, say, side_text
-from graphsub.cli._report import spare_inputs
+from graphsub.cli._shared.input import Input, with_input
+from graphsub.cli._shared.output import JsonFlag, number, print_json, say, side_text
+from graphsub.cli._shared.report import spare_inputs
 from graphsub.errors import InputError
 
 

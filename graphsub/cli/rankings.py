@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from graphsub.cli._output import (
+from graphsub.cli._shared.output import (
     JsonFlag,
     SeedOption,
     ThreadsOption,
@@ -14,7 +14,7 @@ from graphsub.cli._output import (
     print_table,
     say,
 )
-from graphsub.cli._report import counted, spare_inputs
+from graphsub.cli._shared.report import counted, spare_inputs
 from graphsub.errors import InputError, whole_number
 
 
@@ -62,7 +62,7 @@ def command(
 
     import graphsub as gs
     from graphsub.formats.files import check_writable, extension, number_text
-    from graphsub.formats.tables import write_table
+    from graphsub.formats.tables.table import write_table
     from graphsub.plotting.canvas import check_picture_path, save_figure
     from graphsub.plotting.rankings import draw_rankings
 

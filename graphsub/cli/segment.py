@@ -5,8 +5,15 @@ from typing import Annotated
 
 import typer
 
-from graphsub.cli._cooperative import MethodOption, proof, search_progress
-from graphsub.cli._output import JsonFlag, SeedOption, TimeLimitOption, number, print_json, say
+from graphsub.cli._shared.cooperative import MethodOption, proof, search_progress
+from graphsub.cli._shared.output import (
+    JsonFlag,
+    SeedOption,
+    TimeLimitOption,
+    number,
+    print_json,
+    say,
+)
 from graphsub.errors import InputError
 
 
@@ -52,9 +59,9 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Cut an object out of an image from scribbles, by a cooperative cut."""
+    from graphsub.cooperative.image_input import checked_image
+    from graphsub.cooperative.segmentation import segment
     from graphsub.formats.images import check_image_path, read_image, write_mask, write_overlay
-    from graphsub.proximal.image_input import checked_image
-    from graphsub.proximal.segmentation import segment
 
     taken = [image.resolve(), scribbles.resolve()]
     for path in filter(None, [output, plain_output, overlay]):

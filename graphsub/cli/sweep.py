@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from graphsub.cli import _report as shared
-from graphsub.cli._input import Input, with_input
-from graphsub.cli._output import JsonFlag, number, print_json, print_table, progress_bar, say
-from graphsub.cli._request import Effort, Grouping, KOption, Sizing
+from graphsub.cli._shared import report as shared
+from graphsub.cli._shared.input import Input, with_input
+from graphsub.cli._shared.output import JsonFlag, number, print_json, print_table, progress_bar, say
+from graphsub.cli._shared.request import Effort, Grouping, KOption, Sizing
 from graphsub.errors import InputError
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def _parsed(shares: list[str]) -> tuple[float, ...]:
 
 
 def _print_levels(found: dict[float, Partition], unmet: list[float], *, doubled: bool) -> None:
-    from graphsub.constraints.groups import label_text
+    from graphsub.names import label_text
     from graphsub.partition.report import percent
 
     lowest, first = next(iter(found.items()))

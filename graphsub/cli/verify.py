@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from graphsub.cli import _report as shared
-from graphsub.cli._input import Input, with_input
-from graphsub.cli._output import JsonFlag, print_json, say
-from graphsub.cli._request import FullFlag, Grouping, PlotOption, ShareOption, Sizing
+from graphsub.cli._shared import report as shared
+from graphsub.cli._shared.input import Input, with_input
+from graphsub.cli._shared.output import JsonFlag, print_json, say
+from graphsub.cli._shared.request import FullFlag, Grouping, PlotOption, ShareOption, Sizing
 
 
 @with_input

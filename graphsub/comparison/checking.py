@@ -6,10 +6,10 @@ import numpy as np
 
 from graphsub.arrays import Ints
 from graphsub.comparison.problem import Answer, Problem
-from graphsub.comparison.tasks import TOLERANCE, Row, WrongAnswer, exceeds, failure
-from graphsub.constraints.groups import label_text
+from graphsub.comparison.running.tasks import TOLERANCE, Row, WrongAnswer, exceeds, failure
+from graphsub.constraints.sizes import even_size
 from graphsub.functions.cut import CutFunction
-from graphsub.partition.sizes import even_size
+from graphsub.names import label_text
 
 
 def check(problem: Problem, answer: Answer) -> Row:

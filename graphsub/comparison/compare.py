@@ -9,7 +9,6 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from graphsub.comparison.dask_runner import require_dask, run_on_dask
 from graphsub.comparison.discovery import Catalogue
 from graphsub.comparison.questions import (
     checked_limits,
@@ -17,8 +16,7 @@ from graphsub.comparison.questions import (
     checked_reading,
     checked_seeds,
 )
-from graphsub.comparison.registry import SolverLike, resolve_solvers
-from graphsub.comparison.report import (
+from graphsub.comparison.reporting.report import (
     CSV_NAME,
     MARKDOWN_NAME,
     PROFILES_NAME,
@@ -27,9 +25,11 @@ from graphsub.comparison.report import (
     write_csv,
     write_reports,
 )
-from graphsub.comparison.runner import run_locally
-from graphsub.comparison.store import STORE_NAME, Store
-from graphsub.comparison.tasks import Row, Task
+from graphsub.comparison.running.dask_runner import require_dask, run_on_dask
+from graphsub.comparison.running.runner import run_locally
+from graphsub.comparison.running.store import STORE_NAME, Store
+from graphsub.comparison.running.tasks import Row, Task
+from graphsub.comparison.solvers.registry import SolverLike, resolve_solvers
 from graphsub.errors import InputError, whole_number
 from graphsub.formats.files import PathLike, check_writable
 

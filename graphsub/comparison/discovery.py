@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from graphsub.comparison.index import Entry, read_index
-from graphsub.comparison.tasks import HashedFile, Instance, Question
+from graphsub.comparison.running.tasks import HashedFile, Instance, Question
 from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, extension
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from graphsub.comparison.tasks import Question
+from graphsub.comparison.running.tasks import Question
 from graphsub.errors import InputError
 from graphsub.formats.files import number_text, refusal
-from graphsub.formats.tables import read_table, write_table
+from graphsub.formats.tables.table import read_table, write_table
 
 logger = logging.getLogger(__name__)
 

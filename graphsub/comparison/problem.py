@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from graphsub.comparison.tasks import (
+from graphsub.comparison.running.tasks import (
     Instance,
     Limits,
     Question,
@@ -23,14 +23,14 @@ from graphsub.comparison.tasks import (
     file_hash,
 )
 from graphsub.constraints.groups import GroupsLike, Quotas, check_k, resolve_quotas
+from graphsub.constraints.sizes import SizeBounds, resolve_sizes
 from graphsub.errors import InputError
-from graphsub.formats.cooperative import cooperative_from_listed, find_terminals
-from graphsub.formats.groups import read_groups
-from graphsub.formats.listed import Listed
+from graphsub.formats.graphs.cooperative import cooperative_from_listed, find_terminals
+from graphsub.formats.graphs.listed import Listed
 from graphsub.formats.reading import read_function, read_listed
+from graphsub.formats.tables.groups import read_groups
 from graphsub.functions.cut import CutFunction
 from graphsub.functions.oracle import SetFunction
-from graphsub.partition.sizes import SizeBounds, resolve_sizes
 from graphsub.results import Partition, Solution
 
 # The reading options that say what a cooperative cut's edges cost.

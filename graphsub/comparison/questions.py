@@ -7,13 +7,13 @@ from itertools import islice, product
 from typing import Any, TypeVar
 
 from graphsub.comparison.problem import COST_OPTIONS
-from graphsub.comparison.tasks import Limits, Question
+from graphsub.comparison.running.tasks import Limits, Question
 from graphsub.errors import InputError, check_choice, real_number, whole_number
-from graphsub.formats.detection import named_format
 from graphsub.formats.files import check_encoding
-from graphsub.formats.listed import Options
-from graphsub.formats.separators import named_separator
-from graphsub.functions.listing import check_repeats
+from graphsub.formats.graphs.detection import named_format
+from graphsub.formats.graphs.listed import Options
+from graphsub.formats.tables.separators import named_separator
+from graphsub.graphs.listing import check_repeats
 
 Value = TypeVar("Value")
 

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from graphsub.arrays import Ids, Ints, Mask
 from graphsub.constraints.groups import GroupsLike, Quotas, resolve_quotas
 from graphsub.errors import InputError, real_number, whole_number
-from graphsub.functions.listing import checked_weights
 from graphsub.functions.oracle import SetFunction
-from graphsub.results import ROUNDING
+from graphsub.graphs.listing import checked_weights
+from graphsub.rounding import ROUNDING
 
 
 class Family(ABC):

@@ -11,6 +11,7 @@ import numpy as np
 from graphsub.arrays import Ints
 from graphsub.errors import InfeasibleError, InputError, real_number, whole_number
 from graphsub.functions.oracle import SetFunction
+from graphsub.names import label_text, some
 
 logger = logging.getLogger(__name__)
 
@@ -126,15 +127,6 @@ def check_k(n: int, k: object, quotas: Quotas | None = None) -> int:
     return k
 
 
-def label_text(label: Hashable) -> str:
-    """Return a label as a person types it: 4 for 4.0, and a,b for ("a", "b")."""
-    if isinstance(label, tuple):
-        return ",".join(label_text(part) for part in label)
-    if isinstance(label, float) and label.is_integer():
-        return str(int(label))
-    return str(label)
-
-
 def number_groups(f: SetFunction, groups: GroupsLike) -> tuple[list[Hashable], Ints]:
     """Return the distinct labels in order of appearance, and each element's index into them."""
     listed = _element_labels(f, groups)
@@ -221,8 +213,8 @@ def in_element_order(f: SetFunction, by_name: Any, what: str) -> list[Any]:
     found = _keys_by_element(f, mapping)
     if absent := [name for name, key in zip(f.names, found, strict=True) if key is _ABSENT]:
         raise InputError(
-            f"{len(absent)} of {f.n} vertices have no {what}: {_some(absent)}; "
-            f"the names given are {_some(list(mapping))}"
+            f"{len(absent)} of {f.n} vertices have no {what}: {some(absent)}; "
+            f"the names given are {some(list(mapping))}"
         )
     return [mapping[key] for key in found]
 
@@ -232,8 +224,8 @@ def _by_name(f: SetFunction, groups: Mapping[Any, Any]) -> list[Any]:
     used = {key for key in found if key is not _ABSENT}
     if not used:
         raise InputError(
-            f"the groups match no vertex: they name {_some(list(groups))}, "
-            f"and the vertices are {_some(f.names)}"
+            f"the groups match no vertex: they name {some(list(groups))}, "
+            f"and the vertices are {some(f.names)}"
         )
     if len(used) < len(groups):
         logger.warning(
@@ -247,10 +239,5 @@ def _find_group(labels: list[Hashable], group: Hashable) -> int:
         return labels.index(group)
     texts = [label_text(label) for label in labels]
     if label_text(group) not in texts:
-        raise InputError(f"unknown group {label_text(group)!r}; the groups are {_some(labels, 12)}")
+        raise InputError(f"unknown group {label_text(group)!r}; the groups are {some(labels, 12)}")
     return texts.index(label_text(group))
-
-
-def _some(items: Sequence[Hashable], most: int = 3) -> str:
-    shown = ", ".join(repr(label_text(items[i])) for i in range(min(most, len(items))))
-    return f"{shown} and {len(items) - most} more" if len(items) > most else shown or "nothing"

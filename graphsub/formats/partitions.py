@@ -9,13 +9,13 @@ import numpy as np
 
 from graphsub.arrays import Ints
 from graphsub.errors import InputError
-from graphsub.formats.edge_list import distinct_names
-from graphsub.formats.fields import marks_missing
 from graphsub.formats.files import PathLike, check_writable, extension, refusal, write_lines
-from graphsub.formats.graphml import graphml_lines
-from graphsub.formats.groups import read_labels
+from graphsub.formats.graphs.edge_list import distinct_names
+from graphsub.formats.graphs.graphml import graphml_lines
 from graphsub.formats.reading import read_listed
-from graphsub.formats.tables import write_table
+from graphsub.formats.tables.fields import marks_missing
+from graphsub.formats.tables.groups import read_labels
+from graphsub.formats.tables.table import write_table
 from graphsub.functions.cut import CutFunction, as_function
 
 logger = logging.getLogger(__name__)

@@ -7,26 +7,26 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from graphsub.errors import InputError, whole_number
-from graphsub.formats.detection import EDGE_LISTS, banner_format, named_format
-from graphsub.formats.dimacs import read_dimacs
-from graphsub.formats.edge_list import read_edge_list
 from graphsub.formats.files import PathLike, decode, read_bytes, refusal
-from graphsub.formats.gml import read_gml
-from graphsub.formats.graphml import read_graphml
-from graphsub.formats.hmetis import read_hmetis
-from graphsub.formats.konect import read_konect
-from graphsub.formats.listed import Listed, ListedHypergraph, Options
-from graphsub.formats.matrix_market import read_matrix_market
-from graphsub.formats.metis import read_metis
-from graphsub.formats.pajek import read_pajek
-from graphsub.formats.samples import Samples, read_samples
-from graphsub.formats.subgraphs import largest_part, restricted
+from graphsub.formats.graphs.detection import EDGE_LISTS, banner_format, named_format
+from graphsub.formats.graphs.dimacs import read_dimacs
+from graphsub.formats.graphs.edge_list import read_edge_list
+from graphsub.formats.graphs.gml import read_gml
+from graphsub.formats.graphs.graphml import read_graphml
+from graphsub.formats.graphs.hmetis import read_hmetis
+from graphsub.formats.graphs.konect import read_konect
+from graphsub.formats.graphs.listed import Listed, ListedHypergraph, Options
+from graphsub.formats.graphs.matrix_market import read_matrix_market
+from graphsub.formats.graphs.metis import read_metis
+from graphsub.formats.graphs.pajek import read_pajek
+from graphsub.formats.tables.samples import Samples, read_samples
 from graphsub.functions.cut import CutFunction
-from graphsub.functions.discrete_information import DiscreteMutualInformation
-from graphsub.functions.gaussian_information import GaussianMutualInformation
 from graphsub.functions.hypergraph import HypergraphCut
-from graphsub.functions.listing import MAX_EDGES, check_repeats, simplify_listing
+from graphsub.functions.information.discrete import DiscreteMutualInformation
+from graphsub.functions.information.gaussian import GaussianMutualInformation
 from graphsub.functions.oracle import SetFunction
+from graphsub.graphs.listing import MAX_EDGES, check_repeats, simplify_listing
+from graphsub.graphs.subgraphs import largest_part, restricted
 
 if TYPE_CHECKING:
     import igraph

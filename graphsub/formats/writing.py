@@ -4,13 +4,13 @@ import logging
 from typing import Any
 
 from graphsub.errors import InputError
-from graphsub.formats.detection import named_format
-from graphsub.formats.edge_list import edge_list_lines, edge_rows
 from graphsub.formats.files import PathLike, extension, write_lines
-from graphsub.formats.graphml import graphml_lines
-from graphsub.formats.hmetis import hmetis_lines
-from graphsub.formats.metis import metis_lines
-from graphsub.formats.tables import write_table
+from graphsub.formats.graphs.detection import named_format
+from graphsub.formats.graphs.edge_list import edge_list_lines, edge_rows
+from graphsub.formats.graphs.graphml import graphml_lines
+from graphsub.formats.graphs.hmetis import hmetis_lines
+from graphsub.formats.graphs.metis import metis_lines
+from graphsub.formats.tables.table import write_table
 from graphsub.functions.cut import CutFunction, as_function
 from graphsub.functions.hypergraph import HypergraphCut
 

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from graphsub.arrays import Floats, Ints, Mask
 from graphsub.errors import InputError
 from graphsub.functions.concave import LINEAR, Concave, Shapes, TwoPiece
-from graphsub.functions.listing import checked_weights
 from graphsub.functions.oracle import SetFunction
+from graphsub.graphs.listing import checked_weights
 
 
 class ClassCost(SetFunction):

@@ -14,7 +14,7 @@ from graphsub.errors import InputError, real_number
 from graphsub.functions.numbers import LARGEST, checked_numbers
 from graphsub.functions.oracle import SetFunction
 from graphsub.functions.walk import Walk
-from graphsub.results import ROUNDING
+from graphsub.rounding import ROUNDING
 
 
 class Combination(SetFunction):

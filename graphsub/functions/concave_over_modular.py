@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike
 from graphsub.arrays import Floats, Ints, Mask
 from graphsub.errors import InputError
 from graphsub.functions.concave import Concave, TwoPiece, as_curve
-from graphsub.functions.listing import checked_weights
 from graphsub.functions.numbers import checked_numbers
 from graphsub.functions.oracle import SetFunction
 from graphsub.functions.walk import Walk
+from graphsub.graphs.listing import checked_weights
 from graphsub.kernels.loads import loads_before
 
 # Entries times orders that one pass of `_row_gains` holds in memory.

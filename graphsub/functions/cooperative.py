@@ -12,9 +12,9 @@ from numpy.typing import ArrayLike
 from graphsub.arrays import Floats, Ids, Ints, Mask
 from graphsub.errors import InputError, whole_number
 from graphsub.functions.class_cost import ClassCost
-from graphsub.functions.conversion import convert, is_instance, to_igraph
-from graphsub.functions.listing import MAX_TOTAL_WEIGHT, checked_edges
 from graphsub.functions.oracle import OracleFunction, SetFunction, Subset, as_mask
+from graphsub.graphs.conversion import convert, is_instance, to_igraph
+from graphsub.graphs.listing import MAX_TOTAL_WEIGHT, checked_edges
 
 if TYPE_CHECKING:
     import igraph
@@ -96,7 +96,7 @@ class CooperativeCut(SetFunction):
         vertex_costs: ArrayLike | None,
     ) -> None:
         super().__init__(n, names)
-        self._edges, self.m, self.directed = edges, len(edges), bool(directed)
+        self._ends, self.m, self.directed = edges, len(edges), bool(directed)
         self.cost = _checked_cost(cost, self.m)
         inside, outside = _checked_vertex_costs(vertex_costs, self.n)
         # Every set pays each vertex's lesser cost. The rest is a pull: into the set if positive.
@@ -108,7 +108,7 @@ class CooperativeCut(SetFunction):
     @cached_property
     def graph(self) -> igraph.Graph:
         """The graph, with the same edge ids: the caller's own, if it was igraph's."""
-        graph = to_igraph(self.n, self._edges, directed=self.directed)
+        graph = to_igraph(self.n, self._ends, directed=self.directed)
         if not isinstance(self.names, range):
             graph.vs["name"] = list(self.names)
         return graph
@@ -121,7 +121,7 @@ class CooperativeCut(SetFunction):
         return f"CooperativeCut(n={self.n}, m={self.m}, cost={self.cost!r})"
 
     def _crossing(self, side: Mask) -> Mask:
-        return crossing(self._edges, side, self.directed)
+        return crossing(self._ends, side, self.directed)
 
     def _vertex_cost(self, side: Mask) -> float:
         if not self._pulled:
@@ -134,11 +134,11 @@ class CooperativeCut(SetFunction):
     def _flip_gains(self, mask: Mask) -> Floats:
         if not isinstance(self.cost, ClassCost):
             return super()._flip_gains(mask)
-        ends = mask.take(self._edges)
+        ends = mask.take(self._ends)
         # An arc enters or leaves the cut with its tail if its head is outside, and conversely.
         toggles = ends[:, ::-1] == [False, True] if self.directed else np.ones_like(ends)
-        toggles[self._edges[:, 0] == self._edges[:, 1]] = False
-        edges, vertices = toggles.nonzero()[0], self._edges[toggles].astype(np.int64)
+        toggles[self._ends[:, 0] == self._ends[:, 1]] = False
+        edges, vertices = toggles.nonzero()[0], self._ends[toggles].astype(np.int64)
         gains = self.cost._group_gains(self._crossing(mask), edges, vertices, self.n)
         return gains + np.where(mask, self._pull, -self._pull)
 

@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from graphsub.arrays import Floats, Ints, Mask
+from graphsub.contraction.graph import GraphContraction
 from graphsub.errors import whole_number
-from graphsub.functions.adjacency import Adjacency
-from graphsub.functions.conversion import convert, is_instance, to_igraph
-from graphsub.functions.graph_contraction import GraphContraction
-from graphsub.functions.listing import checked_edges, checked_weights, simplify_listing
 from graphsub.functions.oracle import SetFunction
 from graphsub.functions.walk import Walk
+from graphsub.graphs.adjacency import Adjacency
+from graphsub.graphs.conversion import convert, is_instance, to_igraph
+from graphsub.graphs.listing import checked_edges, checked_weights, simplify_listing
 from graphsub.kernels import adjacency as kernels
 
 if TYPE_CHECKING:
@@ -141,6 +141,9 @@ class CutFunction(SetFunction):
         cuts = np.zeros(k)
         kernels.add_cluster_cuts(*self._adjacency, labels, cuts)
         return cuts
+
+    def _edges(self) -> Adjacency:
+        return self._adjacency
 
     def _cut_weight(self, labels: Ints) -> float:
         return float(self._cluster_values(labels, int(labels.max()) + 1).sum()) / 2

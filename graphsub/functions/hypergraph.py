@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from graphsub.arrays import Floats, Ids, Ints, Mask
+from graphsub.contraction.hypergraph import HypergraphContraction
+from graphsub.contraction.state import Contraction
 from graphsub.errors import InputError, whole_number
-from graphsub.functions.contraction import Contraction
-from graphsub.functions.hypergraph_contraction import HypergraphContraction
-from graphsub.functions.incidence import Incidence, relabel_pins
-from graphsub.functions.listing import check_limits, checked_weights
 from graphsub.functions.oracle import SetFunction
+from graphsub.graphs.incidence import Incidence, relabel_pins
+from graphsub.graphs.listing import check_limits, checked_weights
 
 logger = logging.getLogger(__name__)
 
@@ -124,6 +124,9 @@ class HypergraphCut(SetFunction):
         pin_start, pin, weight, _, _ = self._incidence
         starts, clusters, origin = relabel_pins(pin_start, pin, labels.astype(np.int32), k)
         return np.bincount(clusters, np.repeat(weight[origin], np.diff(starts)), k).astype(float)
+
+    def _edges(self) -> Incidence:
+        return self._incidence
 
     def _cut_weight(self, labels: Ints) -> float:
         return self._incidence.cut(labels)

@@ -10,11 +10,15 @@ from typing import Any
 import numpy as np
 
 from graphsub.arrays import Floats, Ints, Mask
+from graphsub.contraction.state import Contraction, OracleContraction
 from graphsub.errors import InputError, whole_number
-from graphsub.functions.contraction import Contraction, OracleContraction
 from graphsub.functions.walk import OracleWalk, Walk
+from graphsub.graphs.adjacency import Adjacency
+from graphsub.graphs.incidence import Incidence
+from graphsub.rounding import rounding_error
 
 Subset = Iterable[int] | Mask | Ints
+Edges = Adjacency | Incidence
 
 
 def as_mask(n: int, subset: Subset) -> Mask:
@@ -164,6 +168,32 @@ class SetFunction(ABC):
     def _cluster_values(self, labels: Ints, k: int) -> Floats:
         """Return f of each of the clusters 0..k-1."""
         return np.array([self._value(labels == cluster) for cluster in range(k)])
+
+    def _edges(self) -> Edges | None:
+        """Return the graph or hypergraph whose cuts this function weighs, if it is such a cut."""
+        return None
+
+    def _require_edges(self, feature: str) -> Edges:
+        """Return `_edges`, or refuse in the name of `feature` a function that has none."""
+        if (edges := self._edges()) is None:
+            raise InputError(
+                f"{feature} needs a graph or a hypergraph, and this {type(self).__name__} has no "
+                "edges"
+            )
+        return edges
+
+    def _require_graph(self, feature: str) -> Adjacency:
+        """Like `_require_edges`, but refuse a hypergraph too."""
+        if not isinstance(edges := self._edges(), Adjacency):
+            raise InputError(f"{feature} needs a graph, and this {type(self).__name__} is not one")
+        return edges
+
+    def _rounding_error(self, values: Floats) -> float:
+        """Return the error that a value near 0 may carry, where others are as large as `values`.
+
+        A cut only adds weights up, so its error shrinks with it, and this is 0.
+        """
+        return rounding_error(values) if self._edges() is None else 0.0
 
     def _cut_weight(self, labels: Ints) -> float | None:
         """Return the weight of the edges that `labels` cuts, for functions that have edges."""

@@ -4,8 +4,9 @@ The arcs leaving v are ``start[v]:start[v + 1]``, and each edge is stored as two
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from graphsub.kernels.jit import kernel
 
 Mask = NDArray[np.bool_]
 Ints = NDArray[np.int64]
@@ -13,7 +14,7 @@ Ids = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def fill_arcs(edges: Ids, weights: Floats, start: Ints, head: Ids, weight: Floats) -> None:
     """Sort `edges` into rows, without loops. `start` holds n + 2 zeros; the last is scratch."""
     for e in range(len(edges)):
@@ -34,7 +35,7 @@ def fill_arcs(edges: Ids, weights: Floats, start: Ints, head: Ids, weight: Float
             start[v + 1] += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def merge_parallel_arcs(start: Ints, head: Ids, weight: Floats, add: bool, slot: Ids) -> int:
     """Merge repeats in place, adding their weights or keeping the first. Return the arcs left.
 
@@ -56,7 +57,7 @@ def merge_parallel_arcs(start: Ints, head: Ids, weight: Floats, add: bool, slot:
     return kept
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def induce(
     start: Ints,
     head: Ids,
@@ -80,7 +81,7 @@ def induce(
     return kept
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def keep_inner_arcs(
     start: Ints,
     head: Ids,
@@ -103,7 +104,7 @@ def keep_inner_arcs(
     return kept
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_up_degrees(start: Ints, weight: Floats, degree: Floats) -> None:
     for v in range(len(degree)):
         total = 0.0
@@ -112,7 +113,7 @@ def add_up_degrees(start: Ints, weight: Floats, degree: Floats) -> None:
         degree[v] = total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def cut_value(start: Ints, head: Ids, weight: Floats, side: Mask, inside: bool) -> float:
     """Return the weight that leaves the vertices whose `side` equals `inside`."""
     total = 0.0
@@ -124,7 +125,7 @@ def cut_value(start: Ints, head: Ids, weight: Floats, side: Mask, inside: bool) 
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def add_cluster_cuts(start: Ints, head: Ids, weight: Floats, labels: Ints, cuts: Floats) -> None:
     """Add to `cuts` the weight that leaves each cluster."""
     for u in range(len(labels)):
@@ -133,7 +134,7 @@ def add_cluster_cuts(start: Ints, head: Ids, weight: Floats, labels: Ints, cuts:
                 cuts[labels[u]] += weight[arc]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def chain_gains(
     start: Ints, head: Ids, weight: Floats, order: Ints, joined: Mask, gains: Floats
 ) -> None:
@@ -144,7 +145,7 @@ def chain_gains(
         joined[v] = True
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def flip_gains(start: Ints, head: Ids, weight: Floats, side: Mask, gains: Floats) -> None:
     """Add to `gains` the change in the cut if each vertex alone changed sides."""
     for v in range(len(side)):

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from graphsub.kernels.jit import kernel
 
 Floats = NDArray[np.float64]
 
@@ -21,7 +22,7 @@ class Rows(NamedTuple):
     weights: Floats
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def assign_rows(
     rows: Rows,
     vectors: Floats,

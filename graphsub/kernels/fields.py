@@ -1,8 +1,9 @@
 """Split UTF-8 text into fields."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from graphsub.kernels.jit import kernel
 
 Ints = NDArray[np.int64]
 Counts = NDArray[np.int32]
@@ -12,7 +13,7 @@ TAB, NEWLINE, BLANK, ZERO, NINE = b"\t\n 09"
 MOST_DIGITS = 18  # any such number fits in 63 bits
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def split_lines(
     text: bytes, separator: int, marks: Bytes, codes: Ints, widths: Counts, words: Bytes
 ) -> tuple[int, int, int]:

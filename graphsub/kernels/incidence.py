@@ -4,8 +4,9 @@ The pins of hyperedge e are ``pin[pin_start[e]:pin_start[e + 1]]``.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from graphsub.kernels.jit import kernel
 
 Mask = NDArray[np.bool_]
 Ints = NDArray[np.int64]
@@ -13,7 +14,7 @@ Ids = NDArray[np.int32]
 Floats = NDArray[np.float64]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def relabel_pins(
     pin_start: Ints, pin: Ids, labels: Ids, seen: Ids, new_start: Ints, new_pin: Ids, origin: Ids
 ) -> int:
@@ -39,7 +40,7 @@ def relabel_pins(
     return kept
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def merge_parallel_hyperedges(
     pin_start: Ints, pin: Ids, weight: Floats, seen: Ids, table: Ids
 ) -> int:
@@ -77,7 +78,7 @@ def merge_parallel_hyperedges(
     return kept
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def fill_incidence(pin_start: Ints, pin: Ids, start: Ints, incident: Ids) -> None:
     """List the hyperedges at each vertex. `start` holds n + 2 zeros; the last is scratch."""
     for v in pin:
@@ -90,7 +91,7 @@ def fill_incidence(pin_start: Ints, pin: Ids, start: Ints, incident: Ids) -> Non
             start[pin[at] + 1] += 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def cut_weight(pin_start: Ints, pin: Ids, weight: Floats, labels: Ints) -> float:
     """Return the weight of the hyperedges whose pins differ in their labels."""
     total = 0.0

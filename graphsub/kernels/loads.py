@@ -1,11 +1,12 @@
 """Running sums of several modular functions along orders."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from graphsub.kernels.jit import kernel
 
-@njit(cache=True, nogil=True)
+
+@kernel
 def loads_before(
     start: NDArray[np.int64],
     term: NDArray[np.int64],

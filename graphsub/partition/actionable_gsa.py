@@ -11,7 +11,7 @@ from graphsub.arrays import Ints
 from graphsub.constraints.groups import GroupsLike, Quotas, check_k, resolve_quotas
 from graphsub.functions.cut import as_symmetric
 from graphsub.functions.oracle import SetFunction
-from graphsub.partition.bounds import lower_bound
+from graphsub.partition.bounds.unbounded import lower_bound
 from graphsub.partition.greedy_splitting import greedy_splitting
 from graphsub.partition.result import certified
 from graphsub.partition.splits import Cluster, Split, labels_of, reaching, worth_threads

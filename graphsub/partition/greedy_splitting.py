@@ -7,7 +7,7 @@ from graphsub.arrays import Ints
 from graphsub.constraints.groups import check_k
 from graphsub.functions.cut import as_symmetric
 from graphsub.functions.oracle import SetFunction
-from graphsub.partition.bounds import lower_bound
+from graphsub.partition.bounds.unbounded import lower_bound
 from graphsub.partition.result import certified
 from graphsub.partition.splits import Cluster, labels_of, partition_cost, worth_threads
 from graphsub.results import Partition

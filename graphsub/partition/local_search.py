@@ -7,10 +7,10 @@ import numpy as np
 
 from graphsub.arrays import Floats, Ints, Mask
 from graphsub.constraints.groups import Quotas
-from graphsub.functions.contraction import Merge
+from graphsub.contraction.state import Merge
 from graphsub.functions.oracle import SetFunction
 from graphsub.partition.splits import Cluster, Split, partition_cost, pass_work, split_work
-from graphsub.results import ROUNDING
+from graphsub.rounding import ROUNDING
 from graphsub.runtime import Deadline
 
 # One search may spend this much effort, and that of a few minimizations on top.

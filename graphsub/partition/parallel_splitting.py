@@ -11,7 +11,7 @@ from graphsub.constraints.families import QuotaFamily
 from graphsub.constraints.groups import GroupsLike, Quotas, check_k, resolve_quotas
 from graphsub.functions.cut import as_symmetric
 from graphsub.functions.oracle import SetFunction
-from graphsub.partition.bounds import graph_bound
+from graphsub.partition.bounds.unbounded import graph_bound
 from graphsub.partition.result import certified
 from graphsub.results import Partition
 from graphsub.symmetric.minimal_minimizers import label_minimal_minimizers

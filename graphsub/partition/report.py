@@ -9,12 +9,13 @@ import numpy as np
 
 from graphsub.arrays import Floats, Ints, Mask
 from graphsub.constraints.groups import GroupsLike, Quotas, in_element_order, resolve_quotas
+from graphsub.constraints.sizes import even_size, size_bounds
 from graphsub.errors import InputError
 from graphsub.functions.cut import CutFunction, as_function
 from graphsub.functions.hypergraph import HypergraphCut
 from graphsub.functions.oracle import SetFunction
-from graphsub.partition.sizes import even_size, size_bounds
-from graphsub.results import Partition, relative_gap
+from graphsub.results import Partition
+from graphsub.rounding import relative_gap
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

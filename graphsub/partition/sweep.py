@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from graphsub.constraints.groups import GroupsLike, Quotas, check_k, quota, resolve_quotas
+from graphsub.constraints.sizes import resolve_sizes
 from graphsub.errors import InfeasibleError, InputError, real_number, whole_number
 from graphsub.functions.cut import as_symmetric
 from graphsub.functions.oracle import SetFunction
-from graphsub.partition.chooser import Chooser, Progress
+from graphsub.partition.cluster import Chooser, Progress
 from graphsub.partition.result import make_partition
-from graphsub.partition.sizes import resolve_sizes
 from graphsub.results import Partition
 from graphsub.runtime import Deadline
 

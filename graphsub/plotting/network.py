@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphsub.arrays import Floats, Ints, Mask
-from graphsub.constraints.groups import label_text
 from graphsub.functions.cut import CutFunction
 from graphsub.functions.hypergraph import HypergraphCut
 from graphsub.functions.oracle import SetFunction
+from graphsub.names import label_text
 from graphsub.partition.report import PartitionReport
 from graphsub.plotting.canvas import literal
 

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphsub.arrays import Ints, Mask
-from graphsub.constraints.groups import GroupsLike, LabelsByPosition, label_text, number_groups
+from graphsub.constraints.groups import GroupsLike, LabelsByPosition, number_groups
 from graphsub.functions.cut import as_function
 from graphsub.functions.oracle import SetFunction
+from graphsub.names import label_text
 from graphsub.partition.report import PartitionReport, numbered_clusters, partition_report, percent
 from graphsub.plotting.canvas import check_picture_path, literal, new_figure, save_figure
 from graphsub.plotting.network import MARK, cluster_colours, draw_clusters, draw_network, is_small

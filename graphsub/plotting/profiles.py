@@ -14,7 +14,7 @@ import numpy as np
 
 from graphsub.arrays import Floats
 from graphsub.plotting.canvas import literal, new_figure, save_figure
-from graphsub.results import ROUNDING
+from graphsub.rounding import ROUNDING
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,8 +12,9 @@ import numpy as np
 
 from graphsub.arrays import Floats, Mask
 from graphsub.functions.oracle import SetFunction
-from graphsub.proximal.linear import LinearFamily
-from graphsub.results import ROUNDING, Solution
+from graphsub.proximal.feasible.linear import LinearFamily
+from graphsub.results import Solution
+from graphsub.rounding import ROUNDING
 from graphsub.runtime import Deadline
 
 # A mask, or anything else that stands for a set, such as a cut together with its side.

@@ -9,10 +9,11 @@ from graphsub.bregman.gradients import Supergradients, as_submodular, supergradi
 from graphsub.errors import InputError, whole_number
 from graphsub.functions.combination import Combination
 from graphsub.functions.oracle import SetFunction, Subset, as_mask
-from graphsub.proximal.feasible import Feasible, as_linear_family
+from graphsub.proximal.feasible.linear import AllSets
+from graphsub.proximal.feasible.resolve import Feasible, as_linear_family
 from graphsub.proximal.iteration import as_solution, descend, linear_step
-from graphsub.proximal.linear import AllSets
-from graphsub.results import ROUNDING, Solution
+from graphsub.results import Solution
+from graphsub.rounding import ROUNDING
 from graphsub.runtime import Deadline
 
 NOT_SUBMODULAR = (

@@ -11,10 +11,10 @@ from graphsub.bregman.gradients import as_submodular, order_gains
 from graphsub.constraints.families import Cardinality
 from graphsub.errors import InputError, check_choice, whole_number
 from graphsub.functions.oracle import SetFunction
-from graphsub.proximal.feasible import Feasible, as_linear_family
+from graphsub.proximal.feasible.knapsack import Packings
+from graphsub.proximal.feasible.linear import AllSets, LinearFamily
+from graphsub.proximal.feasible.resolve import Feasible, as_linear_family
 from graphsub.proximal.iteration import Descent, descend
-from graphsub.proximal.knapsack import Packings
-from graphsub.proximal.linear import AllSets, LinearFamily
 from graphsub.proximal.modular_modular import modular_step
 from graphsub.results import Solution
 from graphsub.runtime import Deadline

@@ -8,13 +8,14 @@ import numpy as np
 from graphsub.arrays import Floats, Mask
 from graphsub.bregman.gradients import as_submodular
 from graphsub.errors import InputError
+from graphsub.flows.max_flow import MaxFlow
 from graphsub.functions.combination import Combination
 from graphsub.functions.cut import CutFunction
 from graphsub.functions.oracle import SetFunction
 from graphsub.proximal.lattice import NOT_SUBMODULAR, lattice_masks
-from graphsub.proximal.max_flow import MaxFlow
 from graphsub.proximal.min_norm_point import approach_origin
-from graphsub.results import ROUNDING, Solution
+from graphsub.results import Solution
+from graphsub.rounding import ROUNDING
 from graphsub.runtime import Deadline
 
 # Wolfe's algorithm starts afresh on the undecided elements once this share is decided. It would

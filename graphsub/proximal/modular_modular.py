@@ -8,8 +8,8 @@ from graphsub.arrays import Floats, Ints, Mask
 from graphsub.bregman.gradients import Supergradients, order_gains
 from graphsub.functions.combination import Combination
 from graphsub.functions.oracle import SetFunction
+from graphsub.proximal.feasible.linear import LinearFamily
 from graphsub.proximal.iteration import Step
-from graphsub.proximal.linear import LinearFamily
 
 # The orders tried at one set before a descent gives up.
 _ORDERS = 16

@@ -13,9 +13,9 @@ from graphsub.functions.combination import Combination
 from graphsub.functions.cut import as_function
 from graphsub.functions.numbers import LARGEST
 from graphsub.functions.oracle import OracleFunction, SetFunction, Subset, as_mask
-from graphsub.proximal.feasible import Feasible, as_linear_family
+from graphsub.proximal.feasible.linear import AllSets, LinearFamily
+from graphsub.proximal.feasible.resolve import Feasible, as_linear_family
 from graphsub.proximal.iteration import as_solution, descend
-from graphsub.proximal.linear import AllSets, LinearFamily
 from graphsub.proximal.maximization import ascend, first_orders
 from graphsub.proximal.minimization import minimizer
 from graphsub.proximal.modular_modular import modular_step

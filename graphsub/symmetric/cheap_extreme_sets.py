@@ -7,7 +7,7 @@ import numpy as np
 
 from graphsub.arrays import Floats, Ids, Mask
 from graphsub.constraints.families import Family, Knapsack
-from graphsub.functions.contraction import Contraction
+from graphsub.contraction.state import Contraction
 from graphsub.functions.oracle import SetFunction
 from graphsub.runtime import stop_if_abandoned
 from graphsub.symmetric.extreme_sets import merge_flat_pairs

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from graphsub.functions.contraction import Merge
+from graphsub.contraction.state import Merge
 from graphsub.functions.cut import as_symmetric
 from graphsub.runtime import stop_if_abandoned
 from graphsub.symmetric.extreme_tree import ExtremeTree, Region

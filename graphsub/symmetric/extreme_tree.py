@@ -10,9 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from graphsub.arrays import Floats, Ids, Ints, Mask
-from graphsub.functions.contraction import Contraction, Merge
+from graphsub.contraction.state import Contraction, Merge
 from graphsub.functions.oracle import SetFunction
-from graphsub.results import ROUNDING, Solution
+from graphsub.results import Solution
+from graphsub.rounding import ROUNDING
 
 
 def noise(f: SetFunction, scores: Floats) -> float:

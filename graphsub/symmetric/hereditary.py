@@ -7,8 +7,8 @@ import numpy as np
 
 from graphsub.arrays import Ids, Mask
 from graphsub.constraints.families import Family, FamilyLike, as_family
+from graphsub.contraction.state import Merge
 from graphsub.errors import InfeasibleError
-from graphsub.functions.contraction import Merge
 from graphsub.functions.cut import as_symmetric
 from graphsub.functions.oracle import SetFunction
 from graphsub.results import Solution

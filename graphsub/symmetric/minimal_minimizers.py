@@ -9,7 +9,8 @@ from graphsub.arrays import Floats, Ints
 from graphsub.constraints.families import Family, FamilyLike, as_family
 from graphsub.functions.cut import as_symmetric
 from graphsub.functions.oracle import SetFunction
-from graphsub.results import ROUNDING, Solution
+from graphsub.results import Solution
+from graphsub.rounding import ROUNDING
 from graphsub.symmetric.cheap_extreme_sets import cheap_extreme_sets
 from graphsub.symmetric.extreme_tree import first_descendants, noise
 from graphsub.symmetric.hereditary import proved_minimum

@@ -14,8 +14,9 @@ from unittest.mock import patch
 import numpy as np
 
 import graphsub as gs
-from graphsub.comparison.families import FAMILIES
-from graphsub.partition import chooser, extreme_knapsack
+from graphsub.generators.families import FAMILIES
+from graphsub.partition import cluster as chooser
+from graphsub.partition.knapsack import extreme_knapsack
 from graphsub.symmetric import cheap_extreme_sets
 from tests.benchmarks.reporting import DATA, cpu_best_of, table
 from tests.partition.enumeration import request

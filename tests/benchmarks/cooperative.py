@@ -13,10 +13,10 @@ from pathlib import Path
 import numpy as np
 
 import graphsub as gs
-from graphsub.comparison.cooperative_families import FAMILIES, cooperative_instance
-from graphsub.proximal.image_energy import image_energy
-from graphsub.proximal.image_input import checked_image
-from graphsub.proximal.max_flow import MaxFlow
+from graphsub.cooperative.image_energy import image_energy
+from graphsub.cooperative.image_input import checked_image
+from graphsub.flows.max_flow import MaxFlow
+from graphsub.generators.cooperative_families import FAMILIES, cooperative_instance
 from tests.benchmarks.reporting import cpu_best_of, table
 from tests.drawings import beetle, overlap
 from tests.enumeration import least_cooperative_cuts
@@ -118,7 +118,7 @@ def energy(name):
 
 
 def our_cut(f, weights, terminal):
-    build, flow = timed(MaxFlow, f.n, f._edges, directed=True)
+    build, flow = timed(MaxFlow, f.n, f._ends, directed=True)
     solve, (_, value) = timed(flow.minimum_cut, weights, terminal)
     return build, solve, value
 
@@ -127,7 +127,7 @@ def pymaxflow_cut(f, weights, terminal):
     import maxflow
 
     half = f.m // 2  # the second half of the arcs reverses the first
-    tails, heads = np.ascontiguousarray(f._edges[:half].T)
+    tails, heads = np.ascontiguousarray(f._ends[:half].T)
 
     def make():
         graph = maxflow.GraphFloat(f.n, half)
@@ -147,7 +147,7 @@ def igraph_cut(f, weights, terminal):
         pixels, pulled = np.arange(f.n), terminal > 0
         ends = np.column_stack([np.where(pulled, f.n, pixels), np.where(pulled, pixels, f.n + 1)])
         graph = igraph.Graph(f.n + 2, directed=True)
-        graph.add_edges(np.vstack([f._edges, ends]))
+        graph.add_edges(np.vstack([f._ends, ends]))
         return graph, np.r_[weights, np.abs(terminal)].tolist()
 
     build, (graph, capacities) = timed(make)
@@ -172,7 +172,7 @@ def cut(arguments):
 
 def all_discounts(f, terminal):
     """The least energy over every on/off choice of discounts, in Gray code order on one flow."""
-    flow, shapes = MaxFlow(f.n, f._edges, directed=True), f.cost._shapes
+    flow, shapes = MaxFlow(f.n, f._ends, directed=True), f.cost._shapes
     count = f.cost._count - 1
     alpha, theta = shapes.slopes(f.cost._totals)[:count], shapes.kinks[:count]
     least = np.inf

@@ -12,7 +12,7 @@ import igraph
 import numpy as np
 
 import graphsub as gs
-from graphsub.comparison.families import FAMILIES
+from graphsub.generators.families import FAMILIES
 from tests.benchmarks.reporting import DATA, best_of, header, row
 
 # Both sides keep freed memory, as page faults would otherwise swamp the short runs.

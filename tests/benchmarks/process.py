@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import graphsub as gs
-from graphsub.comparison.families import FAMILIES
+from graphsub.generators.families import FAMILIES
 from tests.benchmarks.reporting import DATA, best_of, header, row
 
 GRAPHSUB = [sys.executable, "-m", "graphsub"]

@@ -35,7 +35,7 @@ def planted(size):
 
 def mesh(size):
     """A square mesh in row order: sparse, so its vertices weigh most on memory."""
-    from graphsub.comparison import families
+    from graphsub.generators import families
 
     n, edges, _ = families.mesh(size)
     return n, edges, 2

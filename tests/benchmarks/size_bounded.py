@@ -15,10 +15,10 @@ import numpy as np
 import pymetis
 
 import graphsub as gs
-from graphsub.comparison import families
 from graphsub.constraints.groups import number_groups, quota, resolve_quotas
-from graphsub.partition.size_bounded import size_bounded
-from graphsub.partition.sizes import resolve_sizes
+from graphsub.constraints.sizes import resolve_sizes
+from graphsub.generators import families
+from graphsub.partition.search.size_bounded import size_bounded
 from graphsub.runtime import Deadline
 from tests.benchmarks.reporting import DATA, header, row
 from tests.partition.bounded_reference import milp_optimum

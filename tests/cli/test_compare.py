@@ -103,7 +103,7 @@ def test_bad_requests_are_refused_before_any_work(compare, tmp_path, options, me
 
 def test_a_scheduler_that_does_not_answer(compare, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("graphsub.comparison.dask_runner.CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("graphsub.comparison.running.dask_runner.CONNECT_SECONDS", 0.3)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         result = compare("karate.gml", f"--scheduler tcp://127.0.0.1:{silent.getsockname()[1]}")

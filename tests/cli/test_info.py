@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from graphsub.cli import app
-from graphsub.cli._input import Input
+from graphsub.cli._shared.input import Input
 from graphsub.constraints.groups import number_groups
 from graphsub.errors import InputError
 

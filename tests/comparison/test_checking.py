@@ -9,7 +9,7 @@ import pytest
 import graphsub as gs
 from graphsub.comparison.checking import check
 from graphsub.comparison.problem import Answer, Contents, Problem, pose
-from graphsub.comparison.tasks import Limits, Question, WrongAnswer
+from graphsub.comparison.running.tasks import Limits, Question, WrongAnswer
 from tests import reference
 
 PATH = gs.CutFunction.from_edges(4, [(0, 1), (1, 2), (2, 3)], [5, 1, 5])

@@ -4,7 +4,7 @@ import pytest
 
 import graphsub as gs
 from graphsub.comparison.discovery import Catalogue
-from graphsub.comparison.tasks import Question
+from graphsub.comparison.running.tasks import Question
 
 
 def names(paths, problem="mincut"):

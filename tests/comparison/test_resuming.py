@@ -14,9 +14,9 @@ import psutil
 import pytest
 
 import graphsub as gs
-from graphsub.comparison.callables import from_callable
-from graphsub.comparison.fingerprints import description
-from graphsub.comparison.store import FORMAT_VERSION, Store
+from graphsub.comparison.running.store import FORMAT_VERSION, Store
+from graphsub.comparison.solvers.callables import from_callable
+from graphsub.comparison.solvers.fingerprints import description
 from tests.comparison.support import is_gone, read_rows, wait_for, write_dumbbell
 
 # Notes each start, and waits for ever at the seed that the file `stall` names.
@@ -69,7 +69,9 @@ def test_the_same_command_resumes(tmp_path, dumbbell):
 
 def test_only_a_changed_instance_runs_again(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("graphsub.comparison.report.plot_profiles", lambda *arguments: None)
+    monkeypatch.setattr(
+        "graphsub.comparison.reporting.report.plot_profiles", lambda *arguments: None
+    )
     (tmp_path / "solver.py").write_text(SOLVER)
     (tmp_path / "stall").write_text("")
     (tmp_path / "suite").mkdir()
@@ -122,7 +124,9 @@ def test_a_store_that_cannot_be_read_is_left_alone(tmp_path, line, message):
 
 def test_a_store_of_version_1_resumes(tmp_path, monkeypatch):
     """The sample was written by graphsub 0.1.0. Never write it anew: users' stores are like it."""
-    monkeypatch.setattr("graphsub.comparison.report.plot_profiles", lambda *arguments: None)
+    monkeypatch.setattr(
+        "graphsub.comparison.reporting.report.plot_profiles", lambda *arguments: None
+    )
     monkeypatch.chdir(shutil.copytree(Path(__file__).with_name("store_v1"), tmp_path / "sample"))
     saved = Path("runs.jsonl").read_bytes()
     solvers = [f"solvers.py:{name}" for name in ("halves", "boastful", "broken", "choosy")]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import graphsub as gs
-from graphsub.formats import fields
+from graphsub.formats.tables import fields
 
 ROUNDS = int(os.environ.get("GRAPHSUB_MUTATIONS", 60))
 CASES = Path(__file__).parent / "cases"

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import graphsub as gs
-from graphsub.functions.listing import is_mirrored, unmirrored
+from graphsub.graphs.listing import is_mirrored, unmirrored
 from tests.formats.support import edges_of, read, refused
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from graphsub.functions.contraction import Merge
+from graphsub.contraction.state import Merge
 from tests.reference import subsets
 
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import graphsub as gs
-from graphsub.functions.hypergraph_cores import merge_cores
+from graphsub.contraction.hypergraph_cores import merge_cores
 from tests import reference
 from tests.benchmarks.oracles import joined_copies, read_hyperedges
 from tests.functions import hooks

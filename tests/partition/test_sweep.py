@@ -2,7 +2,8 @@ import networkx as nx
 import pytest
 
 import graphsub as gs
-from graphsub.partition import chooser, extreme_knapsack
+from graphsub.partition import cluster as chooser
+from graphsub.partition.knapsack import extreme_knapsack
 from tests.partition.enumeration import request
 
 LEVELS = 0.0, 0.4, 0.6, 0.8, 1.0

@@ -1,0 +1,207 @@
+"""Run one solver in a process of its own, under limits on time and memory."""
+
+import math
+import multiprocessing
+import os
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+from graphsub.comparison.problem import Answer, Problem
+from graphsub.comparison.running.meter import Loaded, Meter, Reading
+from graphsub.comparison.running.processes import (
+    describe_exit,
+    is_childless,
+    kill_family,
+    last_words,
+    stand_apart,
+    tail,
+)
+from graphsub.comparison.running.tasks import Row, Solver, Unsupported, WrongAnswer, failure
+
+MIB = 2**20
+# Seconds between looks at a run's memory.
+TICK = 0.02
+# The most seconds that a run may spend on imports, compilation and converting its input.
+SETUP_LIMIT = 900.0
+# The share of the machine's memory at which a run is stopped, whatever its own limit.
+MACHINE_SHARE = 0.8
+
+
+class Attempt(NamedTuple):
+    """How a run ended: with an answer that is yet to be checked, or with a status in `outcome`."""
+
+    outcome: Row
+    answer: Answer | None = None
+    loaded: Loaded | None = None
+    loading_seconds: float = 0.0  # spent on imports and compilation in the midst of solving
+    childless: bool = False
+
+
+def attempt(
+    solver: Solver,
+    problem: Problem,
+    start_method: str,
+    loaded: Loaded,
+    started: Callable[[int], None],
+) -> Attempt:
+    """Solve `problem` in a new process, whose id goes to `started`, and leave none behind."""
+    context = multiprocessing.get_context(start_method)
+    ours, theirs = context.Pipe()
+    process = context.Process(  # type: ignore[attr-defined]
+        target=_solve,
+        args=(solver, problem, loaded if start_method == "spawn" else None, theirs, ours),
+    )
+    process.start()
+    theirs.close()
+    ended = None
+    try:
+        started(process.pid)
+        ours.send("go")
+        ended = _supervise(ours, process.pid, process.is_alive, problem)
+    except (EOFError, OSError, psutil.Error):
+        process.join(1)
+    finally:
+        kill_family(process.pid, childless=ended is not None and ended.childless)
+        process.join()
+        ours.close()
+    if ended is None:
+        why = f"{describe_exit(process.exitcode)} without an answer"
+        ended = Attempt(failure("error", why + last_words(tail(_log(problem)))))
+    process.close()
+    return ended
+
+
+def _supervise(
+    connection: Connection, pid: int, alive: Callable[[], bool], problem: Problem
+) -> Attempt | None:
+    """Wait for the run to end or pass a limit. Return ``None`` if it dies."""
+    time_limit = problem.limits.time_limit or math.inf
+    memory_limit = (problem.limits.memory_limit or math.inf) * MIB
+    began = since = time.monotonic()
+    reading, family, peak = Reading(False, 0.0, 0), _Family(pid), 0
+    while True:
+        if connection.poll(TICK):
+            message = connection.recv()
+            if isinstance(message, Attempt):
+                message.outcome["memory_mb"] = max(message.outcome["memory_mb"], peak / MIB)
+                return _within_limits(message, time_limit, memory_limit)
+            reading, since = message, time.monotonic()
+            if family.seen_lately():
+                continue
+        elif not alive():
+            if connection.poll():
+                continue
+            return None
+        resident, now = family.resident(), time.monotonic()
+        seconds = reading.seconds + (now - since if reading.running else 0.0)
+        if reading.running:
+            peak = max(peak, resident - reading.baseline)
+        so_far = Attempt({"seconds": seconds, "memory_mb": peak / MIB})
+        if seconds > time_limit or peak > memory_limit:
+            # A pause that is already on its way would make this time too long.
+            if not connection.poll():
+                return _within_limits(so_far, time_limit, memory_limit)
+        elif resident > family.machine_limit:
+            why = f"out of memory: it took {MACHINE_SHARE:.0%} of the machine's"
+            return Attempt(so_far.outcome | failure("error", why))
+        elif now - began - seconds > SETUP_LIMIT:
+            why = f"imports, compilation and conversion took over {SETUP_LIMIT:g} s"
+            return Attempt(failure("error", why))
+
+
+def _within_limits(ended: Attempt, time_limit: float, memory_limit: float) -> Attempt:
+    if ended.outcome["memory_mb"] * MIB > memory_limit:
+        verdict = failure("error", f"out of memory: past the limit of {memory_limit / MIB:g} MiB")
+    elif (ended.outcome["seconds"] or 0.0) > time_limit:
+        verdict = failure("timeout", f"no answer within {time_limit:g} s")
+    else:
+        return ended
+    return ended._replace(outcome=ended.outcome | verdict, answer=None)
+
+
+class _Family:
+    """A process and its descendants. Finding those scans every process, so it is done seldom."""
+
+    machine_limit = MACHINE_SHARE * psutil.virtual_memory().total
+
+    def __init__(self, pid: int) -> None:
+        self._members = [psutil.Process(pid)]
+        self._born = self._seen = self._scanned = time.monotonic()
+
+    def seen_lately(self) -> bool:
+        return time.monotonic() - self._seen < TICK
+
+    def resident(self) -> int:
+        """Return the bytes that the family holds in memory."""
+        self._seen = now = time.monotonic()
+        head, total = self._members[0], 0
+        if now - self._scanned > min(0.5, (now - self._born) / 3):
+            self._scanned = now
+            with suppress(psutil.Error):
+                self._members = [head, *head.children(recursive=True)]
+        for member in self._members:
+            with suppress(psutil.Error):
+                total += member.memory_info().rss
+        return total
+
+
+def _solve(
+    solver: Solver, problem: Problem, loaded: Loaded | None, server: Connection, far_end: Connection
+) -> None:
+    """The life of a run's process."""
+    stand_apart()
+    far_end.close()  # or this process would never see the server's end close
+    server.recv()  # nothing starts until those who would have to stop it know this process's id
+    with _log(problem).open("wb") as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+    if loaded is not None:
+        loaded.load()
+    known_modules = list(sys.modules)
+    meter = Meter(server.send)
+    answer, outcome, elapsed = None, {}, 0.0
+    try:
+        call = solver.prepare(problem)
+        meter.leave_out_loading()
+        began = time.perf_counter()
+        meter.resume()
+        try:
+            answer = call()
+        finally:
+            meter.pause()
+            elapsed = time.perf_counter() - began
+        answer = answer.plain()
+    except BaseException as error:
+        answer, outcome = None, _failure_of(error)
+    outcome |= {"seconds": meter.seconds if elapsed else None, "memory_mb": meter.peak / MIB}
+    interrupted = meter.switches > 1
+    grown = interrupted or len(sys.modules) > len(known_modules)
+    news = Loaded.since(known_modules) if grown else None
+    loading_seconds = elapsed - meter.seconds if interrupted else 0.0
+    server.send(Attempt(outcome, answer, news, loading_seconds, is_childless()))
+    # Wait to be killed: while this process lives, whatever it started can still be found.
+    with suppress(EOFError, OSError):
+        server.recv()
+
+
+def _failure_of(error: BaseException) -> Row:
+    if isinstance(error, Unsupported | NotImplementedError):
+        return failure("unsupported", str(error) or "the solver does not take this problem")
+    if isinstance(error, WrongAnswer):
+        return failure("wrong", error)
+    if isinstance(error, MemoryError):
+        return failure("error", f"out of memory: {str(error) or 'an allocation failed'}")
+    if isinstance(error, ChildProcessError):
+        return failure("error", error)
+    return failure("error", f"{type(error).__name__}: {error}")
+
+
+def _log(problem: Problem) -> Path:
+    return problem.folder / "solver.log"

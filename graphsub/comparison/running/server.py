@@ -1,0 +1,167 @@
+"""The process that reads instances, starts one child a run, and checks the child's answer.
+
+It runs no solver itself. So it has no thread pool that a fork would break, and no solver can touch
+the instance against which answers are checked.
+"""
+
+import gc
+import importlib.metadata
+import os
+import pickle
+import platform
+import queue
+import shutil
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any, NoReturn
+
+import psutil
+
+from graphsub.comparison.running.processes import kill_family
+from graphsub.comparison.running.tasks import HashedFile, Instance, Row, Task, Unsupported, failure
+from graphsub.errors import InputError
+
+if TYPE_CHECKING:
+    from graphsub.comparison.problem import Contents
+
+# A built-in solver that spent a share of its time loading code starts again, with the code loaded:
+# its own deadline does not pause with the meter.
+LOADING_SHARE = 0.1
+ATTEMPTS = 5
+
+
+class Worker:
+    """Turns tasks into outcomes."""
+
+    def __init__(self, folder: Path, start_method: str, replies: IO[bytes]) -> None:
+        from graphsub.comparison.running.meter import Loaded
+
+        self._folder, self._start_method, self._replies = folder, start_method, replies
+        self._loaded = Loaded()
+        self._instance: Instance | None = None
+        self._contents: Contents | Row = {}
+
+    def reply(self, message: int | Row) -> None:
+        pickle.dump(message, self._replies)
+        self._replies.flush()
+
+    def outcome(self, task: Task, files: list[bytes] | None) -> Row:
+        if task.instance != self._instance:
+            self._instance, self._contents = task.instance, {}
+            self._contents = self._read(task, files)
+        if isinstance(self._contents, dict):
+            outcome = self._contents
+        else:
+            outcome = self._contents.facts() | self._run(task, self._contents)
+        for name, digits in ("seconds", 7), ("memory_mb", 1):
+            if outcome.get(name) is not None:
+                outcome[name] = round(outcome[name], digits)
+        return outcome | {"host": platform.node(), "versions": _versions(task.solver.package)}
+
+    def _read(self, task: Task, files: list[bytes] | None) -> "Contents | Row":
+        from graphsub.comparison.problem import read_contents
+
+        instance = task.instance if files is None else self._unpack(task.instance, files)
+        try:
+            return read_contents(instance, task.question.problem)
+        except Unsupported as error:
+            return failure("unsupported", error)
+        except Exception as error:
+            why = str(error) if isinstance(error, InputError | OSError) else repr(error)
+            for file in instance.files:
+                why = why.replace(str(file.path), file.path.name)
+            return failure("error", f"cannot read it: {why}")
+
+    def _unpack(self, instance: Instance, files: list[bytes]) -> Instance:
+        """Return `instance` with its files written out here, under the names that they had."""
+        shutil.rmtree(self._folder / "instance", ignore_errors=True)
+        copies = []
+        for number, (file, data) in enumerate(zip(instance.files, files, strict=True)):
+            path = self._folder / "instance" / str(number) / file.path.name
+            path.parent.mkdir(parents=True)
+            path.write_bytes(data)
+            copies.append(HashedFile(path, file.sha256))
+        return replace(instance, file=copies[0], groups_file=copies[1] if copies[1:] else None)
+
+    def _run(self, task: Task, contents: "Contents") -> Row:
+        from graphsub.comparison.checking import check
+        from graphsub.comparison.problem import pose
+        from graphsub.comparison.running.isolation import attempt
+
+        try:
+            problem = pose(contents, task.question, task.seed, task.limits)
+        except (InputError, Unsupported) as error:
+            return failure("unsupported", error)
+        for _ in range(ATTEMPTS):
+            with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as own:
+                problem = replace(problem, folder=Path(own))
+                ended = attempt(task.solver, problem, self._start_method, self._loaded, self.reply)
+            if ended.loaded is not None:
+                self._learn(ended.loaded)
+            seconds = ended.outcome.get("seconds") or 0.0
+            if not task.solver.built_in or ended.loading_seconds <= LOADING_SHARE * seconds:
+                break
+        return (
+            ended.outcome if ended.answer is None else ended.outcome | check(problem, ended.answer)
+        )
+
+    def _learn(self, loaded: Any) -> None:
+        """Let later runs start with the code that this one had to load."""
+        self._loaded = loaded._replace(modules=self._loaded.modules + loaded.modules)
+        if self._start_method == "fork":
+            threads = psutil.Process().num_threads()
+            loaded.load()
+            gc.freeze()  # a child's collector would copy every page that it walks
+            if psutil.Process().num_threads() > threads:
+                self._start_method = "spawn"  # a fork would lose the threads that an import started
+
+
+@cache
+def _versions(package: str | None) -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for name in ["graphsub", "numpy", "numba"] + ([package] if package else []):
+        with suppress(importlib.metadata.PackageNotFoundError):
+            versions[name] = importlib.metadata.version(name)
+    return versions
+
+
+def _listen(requests: IO[bytes], tasks: queue.SimpleQueue[Any], folder: Path) -> NoReturn:
+    """Queue the owner's requests, and leave nothing behind once the owner is gone."""
+    try:
+        with suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                tasks.put(pickle.load(requests))
+    finally:
+        _leave(folder)
+
+
+def _leave(folder: Path) -> NoReturn:
+    for child in psutil.Process().children():
+        kill_family(child.pid)
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
+
+
+def main() -> None:
+    folder, start_method = Path(sys.argv[1]), sys.argv[2]
+    # Keep the two pipes to ourselves: libraries print, and solvers may read.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.path.append(os.getcwd())  # for solvers given as module:function
+    tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, tasks, folder), daemon=True).start()
+    worker = Worker(folder, start_method, replies)
+    with suppress(BrokenPipeError):
+        while True:
+            worker.reply(worker.outcome(*tasks.get()))
+    _leave(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The solvers that a comparison can run: ours, baselines, callables and commands."""

@@ -1,0 +1,197 @@
+"""Bounds on the size of clusters, and the requests that cannot hold."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from graphsub.arrays import Floats, Ints
+from graphsub.constraints.groups import Quotas, in_element_order
+from graphsub.errors import InfeasibleError, InputError, real_number
+from graphsub.functions.cut import CutFunction
+from graphsub.functions.hypergraph import HypergraphCut
+from graphsub.functions.oracle import SetFunction
+from graphsub.graphs.listing import checked_weights
+from graphsub.names import label_text
+from graphsub.rounding import ROUNDING
+
+
+@dataclass(frozen=True, eq=False)
+class SizeBounds:
+    """Every cluster is non-empty, and its vertices weigh from `least` to `most` in all."""
+
+    weights: Floats  # by vertex
+    least: float
+    most: float  # finite: without a cap, the total weight
+
+    @cached_property
+    def slack(self) -> float:
+        """How far rounding may carry a sum of weights past a bound: 0 for whole numbers."""
+        return 0.0 if _adds_exactly(self.weights) else ROUNDING * float(self.weights.sum())
+
+    def holds(self, labels: Ints, k: int) -> bool:
+        """Whether `labels` makes k non-empty clusters within the bounds."""
+        loads = np.bincount(labels, self.weights, k)
+        return bool(
+            len(loads) == k
+            and np.bincount(labels, minlength=k).all()
+            and self.least - self.slack <= loads.min()
+            and loads.max() <= self.most + self.slack
+        )
+
+    def host_room(self, k: int) -> float:
+        """Return the most that one cluster can weigh while the others reach `least`."""
+        return min(self.most, float(self.weights.sum()) - (k - 1) * self.least)
+
+
+def resolve_sizes(
+    f: SetFunction,
+    k: int,
+    imbalance: float | None,
+    min_size: float | None,
+    max_size: float | None,
+    vertex_weights: Any,
+    quotas: Quotas | None,
+) -> SizeBounds | None:
+    """Check a request's size arguments. Return ``None`` if it bounds no size.
+
+    Without vertex weights, whatever passes has a feasible partition. With them that question is
+    bin packing, and only the plain contradictions are caught here.
+    """
+    if imbalance is None and min_size is None and max_size is None:
+        if vertex_weights is not None:
+            raise InputError(
+                "vertex weights count only toward size bounds; give imbalance, min_size or max_size"
+            )
+        return None
+    if not isinstance(f, CutFunction | HypergraphCut):
+        raise InputError(
+            f"size bounds need a graph or a hypergraph, whose edges the multilevel partitioner "
+            f"reads, and this {type(f).__name__} has none; drop imbalance, min_size and max_size"
+        )
+    sizes = size_bounds(f, k, imbalance, min_size, max_size, vertex_weights)
+    _check_room(f, k, sizes, "the vertices weigh" if vertex_weights is not None else "n is")
+    if quotas is not None:
+        _check_quotas(k, sizes, quotas, weighted=vertex_weights is not None)
+    return sizes
+
+
+def size_bounds(
+    f: SetFunction,
+    k: int,
+    imbalance: float | None,
+    min_size: float | None,
+    max_size: float | None,
+    vertex_weights: Any,
+) -> SizeBounds:
+    """Return the bounds that the arguments state, whether or not they can hold."""
+    weights = resolve_vertex_weights(f, vertex_weights)
+    counted = vertex_weights is None
+    least, caps = float(counted), []
+    if min_size is not None:
+        least = max(least, _size(min_size, "min_size", counted))
+    if max_size is not None:
+        caps.append(_size(max_size, "max_size", counted))
+    if imbalance is not None and real_number(imbalance, "imbalance") < math.inf:
+        # Read as the decimal that was typed, so that 1.15 x 100 is 115.
+        cap = (1 + Fraction(str(min(float(imbalance), k)))) * Fraction(even_size(weights, k))
+        caps.append(math.floor(cap) if _adds_exactly(weights) else float(cap))
+    return SizeBounds(weights, least, float(min([*caps, weights.sum()])))
+
+
+def even_size(weights: Floats, k: int) -> float:
+    """Return the size that imbalance is measured from: total / k, rounded up for whole numbers."""
+    total = float(weights.sum())
+    return float(-(-int(total) // k)) if _adds_exactly(weights) else total / k
+
+
+def resolve_vertex_weights(f: SetFunction, vertex_weights: Any) -> Floats:
+    """Return each vertex's size, from ``None`` (all 1), an attribute, a mapping or numbers."""
+    if isinstance(vertex_weights, str):
+        if vertex_weights not in f._attributes:
+            raise InputError(
+                f"no vertex attribute is called {vertex_weights!r} to take vertex weights from; "
+                f"there are {list(f._attributes)}"
+            )
+        vertex_weights = f._attributes[vertex_weights]
+    elif hasattr(vertex_weights, "items"):
+        vertex_weights = in_element_order(f, vertex_weights, "weight")
+    weights = checked_weights(vertex_weights, f.n, "vertex")
+    if f.n and not weights.any():
+        raise InputError("every vertex weight is 0, so clusters have no size to bound")
+    return weights
+
+
+def fitting_groups(k: int, sizes: SizeBounds, quotas: Quotas) -> Ints:
+    """Return the eligible groups whose quota leaves room for the other clusters and the bounds."""
+    fits = _lightest_quotas(sizes, quotas) <= sizes.host_room(k) + sizes.slack
+    fits &= quotas.quotas <= len(sizes.weights) - (k - 1)
+    return quotas.eligible[fits[quotas.eligible]]
+
+
+def _adds_exactly(weights: Floats) -> bool:
+    return bool(weights.sum() < 2**53 and np.array_equal(weights, np.floor(weights)))
+
+
+def _size(value: float, name: str, counted: bool) -> float:
+    size = real_number(value, name)
+    if counted and size < math.inf and not size.is_integer():
+        raise InputError(f"{name} counts vertices, so it must be a whole number, got {value!r}")
+    return size
+
+
+def _lightest_quotas(sizes: SizeBounds, quotas: Quotas) -> Floats:
+    """Return, by group, the least that its quota of members can weigh."""
+    members = np.flatnonzero(quotas.group_of >= 0)
+    members = members[np.lexsort((sizes.weights[members], quotas.group_of[members]))]
+    group = quotas.group_of[members]
+    rank = np.arange(len(members)) - (np.cumsum(quotas.sizes) - quotas.sizes)[group]
+    counted = sizes.weights[members] * (rank < quotas.quotas[group])
+    return np.bincount(group, counted).astype(np.float64)
+
+
+def _check_room(f: SetFunction, k: int, sizes: SizeBounds, whole: str) -> None:
+    total, least, most = float(sizes.weights.sum()), sizes.least, sizes.most
+    if k * least > total + sizes.slack:
+        raise InfeasibleError(
+            f"k = {k} clusters of min_size {least:.12g} need {k * least:.12g}, but {whole} "
+            f"{total:.12g}; lower k or min_size"
+        )
+    if k * most < total - sizes.slack:
+        raise InfeasibleError(
+            f"k = {k} clusters of size at most {most:.12g} hold {k * most:.12g}, but {whole} "
+            f"{total:.12g}; raise k, or max_size to at least {even_size(sizes.weights, k):.12g}"
+        )
+    heaviest = int(sizes.weights.argmax())
+    if sizes.weights[heaviest] > sizes.host_room(k) + sizes.slack:
+        raise InfeasibleError(
+            f"vertex {f.names[heaviest]!r} weighs {sizes.weights[heaviest]:.12g}, but "
+            f"{_room_text(k, sizes)}"
+        )
+
+
+def _check_quotas(k: int, sizes: SizeBounds, quotas: Quotas, *, weighted: bool) -> None:
+    if len(fitting_groups(k, sizes, quotas)):
+        return
+    needs = _lightest_quotas(sizes, quotas)
+    group = int(quotas.eligible[needs[quotas.eligible].argmin()])
+    which = "group" if len(quotas.eligible) == 1 else "even the smallest group,"
+    weighing = f", weighing at least {needs[group]:.12g}," if weighted else ""
+    raise InfeasibleError(
+        f"at t = {quotas.t:g}, {which} {label_text(quotas.labels[group])!r} needs "
+        f"{quotas.quotas[group]} of its {quotas.sizes[group]} members{weighing} in one cluster, "
+        f"but {_room_text(k, sizes)}, or lower t"
+    )
+
+
+def _room_text(k: int, sizes: SizeBounds) -> str:
+    room = sizes.host_room(k)
+    if room < sizes.most:
+        return (
+            f"the other {k - 1} of min_size {sizes.least:.12g} leave a cluster at most "
+            f"{room:.12g}; lower k or min_size"
+        )
+    return f"a cluster's size is capped at {room:.12g}; raise imbalance or max_size"

@@ -1,0 +1,1 @@
+"""The states of merged blocks behind a symmetric function's hooks."""

@@ -1,0 +1,143 @@
+"""The contraction state of a graph, answered by kernels."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphsub.arrays import Floats, Mask
+from graphsub.contraction.graph_cores import CoreSearch, with_cores
+from graphsub.contraction.state import Contraction, Merge
+from graphsub.graphs.adjacency import LONG_PASS, Adjacency
+from graphsub.kernels.cuts import contraction, orderings
+from graphsub.runtime import interruptible
+
+# An order has stalled if it leaves more than this share of the blocks, and more than a few.
+STALLED_SHARE = 0.7
+FEW_BLOCKS = 8
+# The flows of one round read each arc at most about this often.
+MOST_PASSES = 128
+# Up to this bound, whole weights are queued in buckets, which costs fewer random accesses.
+MOST_BUCKETS = 64
+# On a graph 16 times as large, an order of this many blocks foretells whether a whole one stalls.
+TRIAL = 2048
+
+
+class GraphContraction(Contraction):
+    """A graph whose vertices are the blocks."""
+
+    def __init__(self, graph: Adjacency) -> None:
+        self._graph = graph
+        self._arrays = graph.unsigned()
+        self._long = len(graph.head) > LONG_PASS
+        self.count = graph.n
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self._graph.degrees()
+
+    def value(self, side: Mask) -> float:
+        return self._graph.cut(side)
+
+    def merged(self, merge: Merge) -> GraphContraction:
+        labels, count = merge.labels.astype(np.int32, copy=False).view(np.uint32), merge.remaining
+        first, following = np.full(count, -1, np.int32), np.empty(self.count, np.int32)
+        volume = np.zeros(count, np.uint32)
+        contraction.link_members(self._graph.start, labels, first, following, volume)
+        giant = int(volume.argmax())
+        arcs = len(self._graph.head)
+        room = min(arcs, arcs - int(volume[giant]) + count, count * (count - 1))
+        new = Adjacency(np.empty(count + 1, np.int64), np.empty(room, np.int32), np.empty(room))
+        slot = np.full(count, -1, np.int32)
+        kept = interruptible(
+            lambda: contraction.contract(
+                *self._arrays, labels, first, following, giant, slot, *new.unsigned()
+            ),
+            long=self._long,
+        )
+        return GraphContraction(new.trimmed(kept))
+
+    def flat_pair(self) -> tuple[int, int]:
+        heap, place = np.empty(self.count + 1, np.uint32), np.empty(self.count, np.uint32)
+        degrees = self.scores.copy(), self.scores.copy()
+        orderings.peel_to_two(*self._arrays, *degrees, heap, np.empty(self.count + 1), place)
+        return int(heap[1]), int(heap[2])
+
+    def inseparable(self, bound: float, first: int = 0) -> Merge:
+        if bound <= 0:
+            return Merge(np.zeros(self.count, np.int32), 1)
+        return self._merge(float(bound), first, free=False, pendant=False)
+
+    def reducible(self, bound: float, loop: int | None, *, free: bool) -> Merge:
+        bound = float(bound)
+        # Where degrees are higher, even an order that merges little often runs into a cheap cut.
+        thin = self.count > 16 * TRIAL and self._graph.m <= 2 * self.count
+        if free and thin and self._order(bound, 0, TRIAL)[1].max() < bound:
+            apart = Merge(np.arange(self.count, dtype=np.int32), self.count)
+            merge = self._flows_until_cut(apart, bound, MOST_PASSES)
+            if not self._stalled(merge):
+                return merge
+        return self._merge(bound, loop or 0, free=free, pendant=True)
+
+    def _stalled(self, merge: Merge) -> bool:
+        return merge.remaining > max(FEW_BLOCKS, STALLED_SHARE * self.count)
+
+    def _merge(self, bound: float, first: int, *, free: bool, pendant: bool) -> Merge:
+        """Merge along an order by attachment, and by local flows if that achieves little."""
+        order, attachment, side = self._order(bound, first, self.count)
+        if free and side is not None:
+            bound = min(bound, self.value(side))
+        if pendant:
+            attachment[-1] = bound  # it is, but for rounding, and then every round merges a pair
+        labels = np.empty(self.count, np.uint32)
+        remaining = orderings.label_runs(order, attachment, bound, labels)
+        merge = Merge(labels.view(np.int32), remaining, side)
+        if not self._stalled(merge):
+            return merge
+
+        region = None
+        if side is not None and not free:
+            # A search across a cheap cut fails only after reading all that lies behind it.
+            region = np.empty(self.count, np.int32)
+            orderings.label_stretches(order, attachment, self.scores, bound, region.view(np.uint32))
+        del order, attachment
+        # Flows may cost what further orders would, if these went on merging at this rate.
+        passes = min(4 * self.count / max(1, self.count - remaining), MOST_PASSES)
+        if free:
+            return self._flows_until_cut(merge, bound, passes)
+        search = CoreSearch(bound, int(passes * len(self._graph.head)))
+        return with_cores(merge, search.past_cuts(self._graph, self.scores, region))
+
+    def _flows_until_cut(self, merge: Merge, bound: float, passes: float) -> Merge:
+        """Extend `merge` by the cores that local flows find before they meet a cheap cut."""
+        search = CoreSearch(bound, int(passes * len(self._graph.head)))
+        core, side = search.until_cut(self._graph, self.scores)
+        if side is not None and self.value(side) < bound:
+            merge = merge._replace(side=side)
+        return with_cores(merge, core)
+
+    def _order(
+        self, bound: float, first: int, length: int
+    ) -> tuple[NDArray[np.uint32], Floats, Mask | None]:
+        """Return an order, `length` attachments, and the best prefix if it looks below `bound`."""
+        n = self.count
+        order, attachment = np.empty(n, np.uint32), np.empty(length)
+
+        def run(levels: int) -> int:
+            slots, pushes = (0, self._graph.m) if levels else (n, 0)
+            pulls = np.zeros(n), np.zeros(n, np.uint8), np.empty(n, np.uint32)
+            heap = np.empty(slots + 1, np.uint32), np.empty(slots + 1), np.zeros(slots, np.uint32)
+            buckets = np.zeros(levels, np.uint32), np.empty((pushes + 1, 2), np.uint32)
+            arguments = *self._arrays, bound, first, order, attachment, *pulls, *heap, *buckets
+            return interruptible(lambda: orderings.order_by_attachment(*arguments), long=self._long)
+
+        prefix = run(MOST_BUCKETS if bound <= MOST_BUCKETS else 0)
+        if prefix == orderings.FRACTION:
+            prefix = run(0)
+        if not prefix:
+            return order, attachment, None
+        side = np.zeros(n, np.bool_)
+        side[order[:prefix]] = True
+        return order, attachment, side

@@ -1,0 +1,1 @@
+"""Minimum cooperative cuts, and image segmentation by them."""

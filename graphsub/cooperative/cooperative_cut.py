@@ -1,0 +1,144 @@
+"""The minimum cooperative cut: proximal descent, then restarts and proofs."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from graphsub.cooperative.base_bounds import averaged_bound, branch_on_vertices
+from graphsub.cooperative.branch_and_bound import ChordTree
+from graphsub.cooperative.restarts import restart
+from graphsub.cooperative.search import Cut, Progress, Search
+from graphsub.errors import InputError, check_choice, whole_number
+from graphsub.functions.class_cost import ClassCost
+from graphsub.functions.cooperative import CooperativeCut
+from graphsub.proximal.feasible.cuts import Terminal
+from graphsub.results import Solution
+from graphsub.runtime import Deadline
+
+METHODS = ("auto", "proximal", "exact")
+
+
+def cooperative_cut(
+    f: CooperativeCut,
+    source: Terminal = None,
+    target: Terminal = None,
+    *,
+    method: str = "auto",
+    gradient: str | None = None,
+    time_limit: float | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Solution:
+    """Minimize a cooperative cut over the sets that hold `source` and not `target`.
+
+    Without terminals, minimize it over all non-empty proper sets of vertices.
+
+    Parameters
+    ----------
+    source, target
+        A vertex index each, or several.
+    method
+        ``"proximal"`` is the plain descent: cut, reprice the edges by a supergradient at that cut,
+        and cut again until the value stops falling. ``"auto"`` adds restarts, flips, and
+        branch and bound, within a fixed amount of work. ``"exact"`` runs to the proof.
+    gradient
+        The supergradient of the first descent: ``"g1"``, ``"g2"``, ``"g3"``, or for a `ClassCost`
+        ``"slopes"``. By default the plain descent takes the better of g2 and the slopes.
+    time_limit
+        Seconds after which the best cut so far is returned. The first cut is always finished.
+    seed
+        Orders the restarts.
+    progress
+        Called as ``progress(cuts, value, lower_bound)`` before each further minimum cut.
+
+    Returns
+    -------
+    Solution
+        The source's side; of a symmetric global cut, the smaller side. Its `history` is the value
+        after each step of the descent, then after each later improvement.
+
+    Notes
+    -----
+    Guarantee: `lower_bound` is valid for any monotone submodular cost, and the value never rises.
+    The problem is NP-hard, so the descent and the restarts are heuristics.
+    Complexity: one minimum cut and one supergradient, m oracle calls, a step. A proof can take
+    time exponential in the number of classes, or for a plain oracle in the number of vertices.
+
+    References
+    ----------
+    S. Jegelka and J. Bilmes, "Submodularity beyond submodular energies: coupling edges in graph
+    cuts", CVPR 2011. R. Iyer and J. Bilmes, NIPS 2012, Algorithm 1.
+
+    Examples
+    --------
+    Three paths lead from 0 to 4, and their first edges share a label that costs 1.5.
+
+    >>> from graphsub import LabelCount
+    >>> edges = [(0, 1), (0, 2), (0, 3), (1, 4), (2, 4), (3, 4)]
+    >>> f = CooperativeCut.from_edges(5, edges, LabelCount([0, 0, 0, -1, -1, -1], 1.5))
+    >>> cooperative_cut(f, 0, 4, method="proximal")
+    Solution(subset=[0, 1, 2, 3], value=3)
+    >>> cooperative_cut(f, 0, 4)
+    Solution(subset=[0], value=1.5)
+    """
+    if not isinstance(f, CooperativeCut):
+        raise InputError(
+            f"cooperative_cut needs a CooperativeCut(graph, cost), got {type(f).__name__}"
+        )
+    check_method(method)
+    rng = np.random.default_rng(whole_number(seed, "seed"))
+    search = Search(f, source, target, Deadline(time_limit), progress)
+    run_method(search, method, gradient, rng)
+    return search.solution()
+
+
+def check_method(method: str) -> None:
+    check_choice(method, "method", METHODS)
+
+
+def run_method(search: Search, method: str, gradient: str | None, rng: np.random.Generator) -> None:
+    """Leave the best cut that `method` finds, and its bound, in `search`."""
+    f = search.f
+    _proximal_descent(search, _gradients(search, gradient, method))
+    if method == "proximal":
+        averaged_bound(search, rounds=1)
+    elif isinstance(f.cost, ClassCost):
+        # Most proofs end in the first stage, and make the restarts needless.
+        tree = ChordTree(search, f.cost)
+        search.allow(1 / 2)
+        tree.explore()
+        search.allow(1 / 4)
+        restart(search, rng)
+        search.allow(math.inf if method == "exact" else 1 / 4)
+        tree.explore()
+    else:
+        search.allow(1)
+        restart(search, rng)
+        search.allow(math.inf if method == "exact" else 1 / 4)
+        branch_on_vertices(search)
+
+
+def _proximal_descent(search: Search, gradients: list[str]) -> None:
+    """Run Algorithm 1 from the empty set under each gradient, and keep the best run."""
+
+    def step(gradient: str, cut: Cut) -> Iterator[Cut]:
+        return search.step(cut.edges, [gradient])
+
+    search.offer(first := search.first_cut())
+    runs = [search.descend(first, partial(step, gradient)) for gradient in gradients]
+    best = min(runs, key=lambda run: run.value)
+    search.best, search.history = best.state, list(best.history)
+
+
+def _gradients(search: Search, chosen: str | None, method: str) -> list[str]:
+    if chosen is None:
+        names: list[str] = [name for name in ("slopes", "g2") if name in search.gradients]
+        return names if method == "proximal" else names[:1]
+    if chosen not in list(search.gradients):
+        raise InputError(
+            f"gradient must be g1, g2, g3 or, for a ClassCost, slopes; got {chosen!r} "
+            f"for a {type(search.f.cost).__name__}"
+        )
+    return [chosen]

@@ -1,0 +1,89 @@
+"""Restarts and flips: a heuristic that carries the descent out of its local minima."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+
+from graphsub.arrays import Mask
+from graphsub.cooperative.base_bounds import averaged_bound
+from graphsub.cooperative.search import Cut, Search
+from graphsub.functions.class_cost import ClassCost
+
+_BOUND_ROUNDS = 15
+
+
+def restart(search: Search, rng: np.random.Generator) -> None:
+    """Descend from many starts, with single-vertex flips, until they or the budget run out.
+
+    The starts are the cuts of the lower bound, and the steps from sets of edges taken as already
+    paid for: a class, the edges at a vertex, or one edge. Descents share the cuts they visit.
+    """
+    f, cost = search.f, search.f.cost
+    visited: set[bytes] = set()
+
+    def step(cut: Cut) -> Iterator[Cut]:
+        key = np.packbits(cut.side ^ cut.side[0] if f.symmetric else cut.side).tobytes()
+        if key not in visited and not search.finished:
+            visited.add(key)
+            yield from search.step(cut.edges, gradients)
+            yield from _vertex_flip(search, cut)
+
+    def from_paid(paid: Iterator[Mask]) -> Iterator[Cut]:
+        return (cut for edges in paid for cut in search.step(edges, ["g2"]))
+
+    stars = from_paid((f._ends == v).any(axis=1) for v in rng.permutation(f.n))
+    gradients: Sequence[str]
+    if isinstance(cost, ClassCost):
+        gradients = "slopes", "g2"
+        classes = from_paid((cost._slots == k).any(0) for k in rng.permutation(cost._count - 1))
+        flips = _slope_flips(search, cost), _slope_flips(search, cost)
+        starts = chain(flips[0], classes, _bound_cuts(search), stars, flips[1])
+    else:
+        gradients = ("g2",)
+        edges = from_paid(np.arange(f.m) == e for e in rng.permutation(f.m))
+        starts = chain(_bound_cuts(search), _single_vertices(search), stars, edges)
+    for start in chain([search.best], starts):
+        search.offer(search.descend(start, step).state)
+        if search.finished:
+            return
+
+
+def _bound_cuts(search: Search) -> Iterator[Cut]:
+    yield from averaged_bound(search, _BOUND_ROUNDS)
+
+
+def _single_vertices(search: Search) -> Iterator[Cut]:
+    """Yield the cheapest of the smallest feasible sets, and of the largest."""
+    for side in search.cuts._ties > 0, search.cuts._ties >= 0:
+        yield from _vertex_flip(search, cut := search.evaluate(side))
+        if search.cuts._admits(side):
+            yield cut
+
+
+def _vertex_flip(search: Search, cut: Cut) -> Iterator[Cut]:
+    """Yield the cheapest feasible cut that differs from `cut` in one vertex."""
+    search.charge(search.f.n)
+    movable = search.cuts._ties == 0
+    for part in cut.side, ~cut.side:
+        if np.count_nonzero(part) == 1:
+            movable &= ~part
+    if movable.any():
+        side = cut.side.copy()
+        side[np.where(movable, search.f._flip_gains(side), np.inf).argmin()] ^= True
+        yield search.evaluate(side)
+
+
+def _slope_flips(search: Search, cost: ClassCost) -> Iterator[Cut]:
+    """Yield the steps from the best cut with one class turned from cheap to dear, or back."""
+    cheapest = cost._shapes.slopes(cost._totals)
+    before = None
+    while before is not search.best:
+        before = search.best
+        for k in range(cost._count - 1):
+            edges, members = search.best.edges, (cost._slots == k).any(axis=0)
+            cheap = cost._shapes.slopes(cost._loads(edges))[k] <= cheapest[k]
+            if not cheap:
+                yield from search.step(edges | members, ["slopes"])
+            if (edges & members).any():
+                yield from search.step(edges & ~members, ["slopes"])

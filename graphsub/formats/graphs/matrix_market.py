@@ -1,0 +1,91 @@
+"""Matrix Market: a banner, the matrix's size, then its entries.
+
+SciPy's reader turns 2.7 into 2 under ``integer`` and ignores values under ``pattern``, silently.
+"""
+
+import re
+
+import numpy as np
+
+from graphsub.arrays import Floats, Ids
+from graphsub.formats.files import PathLike, line_at, refusal, shown
+from graphsub.formats.graphs.listed import (
+    Listed,
+    NumberNames,
+    Options,
+    check_claim,
+    check_count,
+    read_weights,
+)
+from graphsub.formats.graphs.metis import split_header
+from graphsub.formats.tables.fields import Fields
+
+BANNER = re.compile(r"^[ \t]*%+[ \t]*matrix ?market[ \t]+(matrix\b.*)", re.I | re.M)
+_KIND = re.compile(
+    r"matrix (coordinate|array) (pattern|integer|real|double|complex)"
+    r"(?: (general|symmetric|skew-symmetric|hermitian))?"
+)
+
+
+def read_matrix_market(path: PathLike, text: str, options: Options) -> Listed:
+    """Read a square matrix as the adjacency matrix of a graph."""
+    layout, field, symmetry = "coordinate", None, "general"
+    if banner := BANNER.search(text[:10_000]):
+        line = line_at(text, banner.start())
+        if not (kind := _KIND.fullmatch(" ".join(banner[1].lower().split()))):
+            raise refusal(path, line, f"unknown kind of matrix {shown(banner[1])}")
+        layout, field, symmetry = kind.groups("general")
+        if field == "complex" and not options.unweighted:
+            raise refusal(path, line, "complex entries are no weights; use --unweighted")
+        if symmetry == "skew-symmetric" and not (options.unweighted or options.absolute):
+            cause = "a skew-symmetric matrix has negative weights; use --absolute or --unweighted"
+            raise refusal(path, line, cause)
+    form = "rows columns" + " entries" * (layout == "coordinate")
+    header, rows = split_header(Fields.split(path, text, marks="%#").filled(), form, 3)
+    header.require(header.widths == len(form.split()), f"expected the header '{form}'")
+    n, columns, *count = header.after(0).integers("a count").tolist()
+    if n != columns:
+        raise header.fault(0, f"an adjacency matrix must be square, not {n} by {columns}")
+    if count:
+        check_claim(header, len(text), n, count[0], "entries")
+        check_count(rows, count[0], "entries")
+        edges, weights = _coordinates(rows, n, field, options)
+    else:
+        entries = n * n if symmetry == "general" else n * (n + 1) // 2
+        entries -= n * (symmetry == "skew-symmetric")
+        check_claim(header, len(text), n, entries, "entries")
+        check_count(rows, entries, "entries")
+        edges, weights = _array(rows, n, field, symmetry, options)
+    return Listed(n, edges, weights, NumberNames.from_one(n), directed=symmetry == "general")
+
+
+def _coordinates(
+    rows: Fields, n: int, field: str | None, options: Options
+) -> tuple[Ids, Floats | None]:
+    if field is None or options.unweighted:
+        most = 4 if field == "complex" else 3
+        rows.require((rows.widths >= 2) & (rows.widths <= most), "expected 'row column [value]'")
+    elif field == "pattern":
+        rows.require(rows.widths == 2, "expected 'row column', as the banner says 'pattern'")
+    else:
+        rows.require(rows.widths == 3, "expected 'row column value'")
+    edges = np.column_stack([rows.column(end).vertices(n) for end in (0, 1)])
+    weights = read_weights(rows.column(2), options)
+    if field == "integer" and weights is not None:
+        rows.require(weights == np.floor(weights), "the banner says 'integer'")
+    return edges, weights
+
+
+def _array(
+    rows: Fields, n: int, field: str | None, symmetry: str, options: Options
+) -> tuple[Ids, Floats | None]:
+    """Read the entries column by column. Those that are not 0 are the edges."""
+    parts = 2 if field == "complex" else 1
+    rows.require(rows.widths == parts, "expected one entry on each line")
+    filled = np.any([rows.column(part).numbers("an entry") != 0 for part in range(parts)], axis=0)
+    if symmetry == "general":
+        column, row = np.divmod(np.flatnonzero(filled), max(n, 1))
+    else:
+        column, row = (i[filled] for i in np.triu_indices(n, symmetry == "skew-symmetric"))
+    edges = np.column_stack([row, column]).astype(np.int32)
+    return edges, read_weights(rows[np.flatnonzero(filled)].column(0), options)

@@ -1,0 +1,167 @@
+"""METIS and Chaco: a header ``n m [fmt [ncon]]``, then each vertex's neighbours on a line."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from graphsub.arrays import Floats, Ids, Ints
+from graphsub.errors import InputError
+from graphsub.formats.files import PathLike, shown
+from graphsub.formats.graphs.listed import (
+    Listed,
+    NumberNames,
+    Options,
+    check_claim,
+    check_count,
+    read_weights,
+)
+from graphsub.formats.tables.fields import Column, Fields
+from graphsub.functions.cut import CutFunction
+from graphsub.graphs.listing import unmirrored
+
+
+def read_metis(path: PathLike, text: str, options: Options) -> Listed:
+    """Read a METIS file, and check that both ends of each edge list it with one weight."""
+    header, rows = split_header(Fields.split(path, text, marks="%#"), "n m [fmt [ncon]]", 4)
+    n, m, code, ncon = [*header.after(0).integers("a count").tolist(), 0, 0][:4]
+    check_claim(header, len(text), n, m)
+    if not re.fullmatch("[01]{1,3}", str(code)):
+        raise header.fault(0, f"fmt must be up to three digits 0 or 1, found {code}")
+    sized, vertex_weighted, weighted = (int(digit) for digit in f"{code:03}")
+    if ncon > 1 and not vertex_weighted:
+        raise header.fault(0, f"ncon is {ncon}, but fmt {code:03} announces no vertex weights")
+    if n > len(text):
+        raise header.fault(0, f"the header claims {n:,} vertices, more than the file can hold")
+    if sized and np.count_nonzero(rows.widths) > n:
+        rows = _joined_by_number(rows.filled(), n)
+    rows = _vertex_lines(rows, n, 2 * m * (1 + weighted))
+    # In the files of the 10th DIMACS Challenge, 100 marks loops and repeats instead of sizes.
+    multigraph = code == 100 and rows.widths.sum() != 2 * m + n
+    sized -= multigraph
+    lead, step = sized + vertex_weighted * max(ncon, 1), 1 + weighted
+    if lead > len(text):
+        raise header.fault(0, f"ncon is {ncon}, more than the file can hold")
+    rows.require(rows.widths >= lead, f"fmt {code:03} puts {lead} numbers before the neighbours")
+    degrees, unpaired = np.divmod(rows.widths - lead, step)
+    rows.require(unpaired == 0, "expected a weight after each neighbour")
+
+    entries = rows.after(lead)
+    neighbours = Column(rows, entries.codes[::step], degrees)
+    heads = neighbours.vertices(n)
+    tails = np.repeat(np.arange(n, dtype=np.int32), degrees)
+    weights = (
+        read_weights(Column(rows, entries.codes[1::2], degrees), options) if weighted else None
+    )
+    _check_both_ends(neighbours, tails, heads, weights)
+    once = tails <= heads
+    edges = np.column_stack([tails[once], heads[once]])
+    if len(heads) != 2 * m and m != len(edges) and not (multigraph and m == len(heads)):
+        raise header.fault(0, f"the header announces {m:,} edges, but {len(edges):,} are listed")
+
+    attributes = {
+        "size" if column < sized else weight_name(column - sized): vertex_weights(rows, column)
+        for column in range(lead if n else 0)
+    }
+    kept = None if weights is None else weights[once]
+    return Listed(n, edges, kept, NumberNames.from_one(n), oriented=False, attributes=attributes)
+
+
+def split_header(fields: Fields, form: str, most: int) -> tuple[Fields, Fields]:
+    """Return the first row that is not blank, which holds 2 to `most` numbers, and the rest."""
+    if not fields.widths.any():
+        raise fields.fault(0, f"the file is empty; expected the header '{form}'")
+    at = int((fields.widths > 0).argmax())
+    header, words = fields[at : at + 1], fields.row(at)
+    if not 2 <= len(words) <= most or not all(word.isdecimal() for word in words):
+        raise header.fault(0, f"expected the header '{form}', found {shown(' '.join(words))}")
+    return header, fields[at + 1 :]
+
+
+def weight_name(index: int) -> str:
+    """Return the attribute that holds the vertex weights of constraint `index`."""
+    return f"weight{index + 1}" if index else "weight"
+
+
+def vertex_weights(rows: Fields, column: int) -> list[Any]:
+    """Return a column of vertex weights, as whole numbers where they all are."""
+    cells = rows.column(column)
+    whole = not len(rows) or cells.codes.min() >= 0
+    return list((cells.codes if whole else np.asarray(read_weights(cells, Options()))).tolist())
+
+
+def _joined_by_number(rows: Fields, n: int) -> Fields:
+    """Join the lines that open with one vertex's number, which is Chaco's meaning of fmt 100."""
+    numbers = rows.column(0).codes
+    steps = np.diff(numbers, prepend=0)
+    if numbers[0] != 1 or numbers[-1] != n or not np.isin(steps, (0, 1)).all():
+        return rows
+    opening = np.flatnonzero(steps)
+    codes = np.delete(rows.after(0).codes, rows.first[steps == 0] - rows.first[0])
+    widths = np.add.reduceat(rows.widths - 1, opening) + 1
+    first = np.cumsum(widths) - widths
+    return replace(rows, codes=codes, first=first, widths=widths, lines=rows.lines[opening])
+
+
+def _vertex_lines(rows: Fields, n: int, entries: int) -> Fields:
+    """Return the n lines of the vertices. Blank lines count, but for spare ones."""
+    if len(rows) > n and not rows.widths[n:].any():
+        return rows[:n]
+    if len(rows) > n and np.count_nonzero(rows.widths) == n:
+        return rows.filled()
+    if len(rows) == n - 1 > 0 and rows.widths.sum() == entries:
+        # The last vertex has no neighbours and the file no last newline.
+        end, line = rows.first[-1] + rows.widths[-1], rows.lines[-1] + 1
+        first, widths = np.append(rows.first, end), np.append(rows.widths, 0)
+        return replace(rows, first=first, widths=widths, lines=np.append(rows.lines, line))
+    check_count(rows, n, "vertex lines")
+    return rows
+
+
+def _check_both_ends(neighbours: Column, tails: Ids, heads: Ids, weights: Floats | None) -> None:
+    if (at := unmirrored(tails, heads, weights)) is None:
+        return
+    u, v = tails[at] + 1, heads[at] + 1
+    if weights is None or not ((tails == v - 1) & (heads == u - 1)).any():
+        cause = f"an edge is listed at only one of its two ends: {u} lists {v}, but not in return"
+    else:
+        cause = f"vertices {u} and {v} list their edge with different weights"
+    raise neighbours.fault(at, cause)
+
+
+def whole_weights(weights: Any, format: str, least: int) -> Ints:
+    """Return `weights` as integers, or refuse what the programs that read `format` would."""
+    values = np.asarray(weights, np.float64)
+    bad = (values != np.floor(values)) | ~((least <= values) & (values < 1e18))
+    if bad.any():
+        raise InputError(
+            f"{format} files hold whole weights of at least {least}, not {values[bad][0]:g}; "
+            "scale the weights, or write another format"
+        )
+    return values.astype(np.int64)
+
+
+def vertex_weight_columns(attributes: Mapping[str, Sequence[Any]], format: str) -> list[Ints]:
+    """Return the attributes "weight", "weight2", ... as far as they go and hold numbers."""
+    columns: list[Ints] = []
+    while (values := np.asarray(attributes.get(weight_name(len(columns))))).dtype.kind in "iuf":
+        columns.append(whole_weights(values, format, 0))
+    return columns
+
+
+def metis_lines(f: CutFunction) -> Iterator[str]:
+    """Yield the lines of the METIS file of `f`."""
+    start, head, weight = f._adjacency
+    leading = vertex_weight_columns(f._attributes, "METIS")
+    weighted = bool((weight != 1).any())
+    entries = head.astype(np.int64) + 1
+    if weighted:
+        entries = np.column_stack([entries, whole_weights(weight, "METIS", 1)]).ravel()
+    code = f" 0{bool(leading):d}{weighted:d}" if leading or weighted else ""
+    yield f"{f.n} {f.m}{code}" + (f" {len(leading)}" if len(leading) > 1 else "")
+    bounds = (start * (1 + weighted)).tolist()
+    for v in range(f.n):
+        row = [column[v] for column in leading] + entries[bounds[v] : bounds[v + 1]].tolist()
+        yield " ".join(map(str, row))

@@ -1,0 +1,161 @@
+"""PrefLib's files of orders: strict or with ties, complete or not (.soc, .soi, .toc, .toi)."""
+
+import logging
+import re
+
+import numpy as np
+
+from graphsub.arrays import Floats
+from graphsub.formats.files import PathLike, extension, refusal, shown
+from graphsub.formats.rankings.scores import Rankings, numbered
+
+logger = logging.getLogger(__name__)
+
+EXTENSIONS = (".soc", ".soi", ".toc", ".toi")
+# Every order becomes a row with a score for every alternative.
+MAX_SCORES = 500_000_000
+
+_METADATA = re.compile(r"#\s*([A-Za-z ]+?)\s*(\d{1,18})?\s*:(.*)")
+_ID = r"\s*[0-9]{1,18}\s*"
+_PLACE = re.compile(rf"\s*\{{{_ID}(?:,{_ID})*\}}\s*|\s*\{{\s*\}}\s*|{_ID}")
+_VOTE = re.compile(rf"({_ID})([:,])((?:(?:{_PLACE.pattern})(?:,|$))*)")
+# After any comments: a header line that only PrefLib has, or a count and an order.
+_SIGN = re.compile(
+    r"(?:(?:#.*)?\n)*?(?:# *(?:NUMBER ALTERNATIVES|ALTERNATIVE NAME \d+) *:|\d+: [\d{][\d{}, ]*$)",
+    re.MULTILINE,
+)
+
+Line = tuple[int, str]
+
+
+def is_preflib(path: PathLike, text: str) -> bool:
+    """Whether the file's name or its first lines say so. As a table it would be misread."""
+    return extension(path) in EXTENSIONS or _SIGN.match(text) is not None
+
+
+def read_preflib(path: PathLike, text: str) -> Rankings:
+    """Read orders as Borda points, from n - 1 for the first place to 0 for the last.
+
+    Tied alternatives share the mean score of their places, and those left out tie for the last
+    ones. Both today's layout and the one before 2022 are read.
+    """
+    lines = [(i, line.strip()) for i, line in enumerate(text.split("\n"), 1)]
+    votes = [(number, line) for number, line in lines if line and not line.startswith("#")]
+    old = bool(votes) and votes[0][1].isdecimal()
+    if old:
+        stated, names, votes = _old_header(path, votes)
+    else:
+        stated, names = _header(path, lines)
+    n = stated.get("ALTERNATIVES", len(names))
+    if n < 2 or not votes:
+        missing = "an order" if n >= 2 else "'# NUMBER ALTERNATIVES: n', with n at least 2"
+        raise refusal(path, None, f"expected a PrefLib file, but found no line with {missing}")
+    if n * max(len(votes), 100) > MAX_SCORES:
+        raise refusal(
+            path,
+            None,
+            f"{len(votes):,} orders of {n:,} alternatives are past the limit of "
+            f"{MAX_SCORES:,} scores and {MAX_SCORES // 100:,} alternatives",
+        )
+    if names and len(names) != n:
+        raise refusal(path, None, f"it states {n} alternatives, but names {len(names)}")
+    items = _distinct(names) if names else numbered(n)
+    column = {key: index for index, key in enumerate(sorted(names) or range(1, n + 1))}
+    scores, counts = np.empty((len(votes), n)), np.empty(len(votes))
+    complete = extension(path) in (".soc", ".toc")
+    for row, vote in enumerate(votes):
+        counts[row], places = _parse_vote(path, vote, column, "," if old else ":")
+        ranked = _fill_scores(places, scores[row])
+        if complete and ranked < n:
+            raise refusal(
+                path,
+                vote[0],
+                f"ragged row: the order lists {ranked} of the {n} alternatives; "
+                "incomplete orders belong in a .soi or .toi file",
+            )
+    if (voters := stated.get("VOTERS", counts.sum())) != counts.sum():
+        raise refusal(
+            path,
+            None,
+            f"it states {voters} voters, but its counts add up to {counts.sum():.0f}; "
+            "it may be cut short, or else correct that line",
+        )
+    return Rankings(scores, counts, items, numbered(len(votes)))
+
+
+def _header(path: PathLike, lines: list[Line]) -> tuple[dict[str, int], dict[int, str]]:
+    """Return the stated numbers of ALTERNATIVES and VOTERS, and the names by id."""
+    stated, names = {}, {}
+    for number, line in lines:
+        if not (found := _METADATA.fullmatch(line)):
+            continue
+        key, value = found[1].upper().split(), found[3].strip()
+        if key == ["ALTERNATIVE", "NAME"] and found[2]:
+            if int(found[2]) in names:
+                raise refusal(path, number, f"alternative {found[2]} is named twice")
+            names[int(found[2])] = value
+        elif key in (["NUMBER", "ALTERNATIVES"], ["NUMBER", "VOTERS"]):
+            stated[key[1]] = _whole(path, (number, value))
+    return stated, names
+
+
+def _old_header(
+    path: PathLike, lines: list[Line]
+) -> tuple[dict[str, int], dict[int, str], list[Line]]:
+    """Read n, then n lines "id,name", then "voters,sum of counts,orders". Also return the rest."""
+    n = _whole(path, lines[0])
+    if len(lines) < n + 2:
+        raise refusal(path, lines[-1][0], f"the file ends within its list of {n} alternatives")
+    fields = [(number, *line.partition(",")) for number, line in lines[1 : n + 2]]
+    names = {_whole(path, (number, key)): name.strip() for number, key, _, name in fields[:-1]}
+    voters = _whole(path, (fields[-1][0], fields[-1][3].partition(",")[0]))
+    return {"ALTERNATIVES": n, "VOTERS": voters}, names, lines[n + 2 :]
+
+
+def _whole(path: PathLike, line: Line) -> int:
+    if not re.fullmatch(_ID, line[1]):
+        raise refusal(path, line[0], f"expected a whole number, found {shown(line[1])}")
+    return int(line[1])
+
+
+def _distinct(names: dict[int, str]) -> list[str]:
+    """Return the names by id. If two are the same, each gets its id appended."""
+    items = [names[key] or str(key) for key in sorted(names)]
+    if len(set(items)) == len(items):
+        return items
+    logger.info("some alternatives share a name, so all are shown with their numbers")
+    return [f"{item} ({key})" for key, item in zip(sorted(names), items, strict=True)]
+
+
+def _parse_vote(
+    path: PathLike, vote: Line, column: dict[int, int], mark: str
+) -> tuple[int, list[list[int]]]:
+    """Return a line's count, and the columns at each of its places."""
+    number, line = vote
+    if not (found := _VOTE.fullmatch(line)) or found[2] != mark:
+        example = f"3{mark} 2,{{1,4}},3"
+        raise refusal(
+            path, number, f"expected a count and an order, as in {example!r}, found {shown(line)}"
+        )
+    places = [
+        [int(key) for key in re.findall("[0-9]+", place)] for place in _PLACE.findall(found[3])
+    ]
+    seen: set[int] = set()
+    for key in (key for place in places for key in place):
+        if key not in column or key in seen:
+            fault = "is listed twice" if key in seen else f"is not among the {len(column)} declared"
+            raise refusal(path, number, f"alternative {key} {fault}")
+        seen.add(key)
+    return int(found[1]), [[column[key] for key in place] for place in places]
+
+
+def _fill_scores(places: list[list[int]], scores: Floats) -> int:
+    """Write one order's scores. Returns the number of alternatives that it lists."""
+    n, ranked = len(scores), sum(map(len, places))
+    scores[:] = (n - ranked - 1) / 2
+    left = n
+    for place in places:
+        for column in place:
+            scores[column] = left - (len(place) + 1) / 2
+        left -= len(place)
+    return ranked

@@ -1,0 +1,65 @@
+"""Read rankings from whichever kind of file holds them."""
+
+import logging
+
+import numpy as np
+
+from graphsub.errors import InputError
+from graphsub.formats.files import PathLike, read_text
+from graphsub.formats.rankings.preflib import is_preflib, read_preflib
+from graphsub.formats.rankings.scores import Rankings, read_score_table
+
+logger = logging.getLogger(__name__)
+
+
+def read_rankings(
+    path: PathLike,
+    *,
+    ranks: bool = False,
+    header: bool | None = None,
+    id_column: str | int | None = None,
+    count_column: str | int | None = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+) -> Rankings:
+    """Read a PrefLib file (.soc, .soi, .toc, .toi), or any other file as a table of scores.
+
+    The result has `scores` and `counts` for `LovaszKMeans.fit`, and the names `items` and `rows`.
+
+    Parameters
+    ----------
+    ranks
+        The table's lower numbers are better, as with places. The scores are their negatives.
+    header
+        Whether the first row names the items; by default, if it holds text.
+    id_column
+        The column that names the rows, by its heading or its number from 1. By default the first
+        if it has a heading such as "id", or else the first that holds text.
+    count_column
+        The column that says how many voters a row stands for.
+    """
+    text = read_text(path, encoding)
+    if is_preflib(path, text):
+        if ranks or {header, id_column, count_column, separator} != {None}:
+            raise InputError(
+                f"{path} is a PrefLib file, which states its own layout; "
+                "the options for ranks, header, columns and separator are for tables"
+            )
+        return read_preflib(path, text)
+    table = read_score_table(
+        path,
+        text,
+        header=header,
+        id_column=id_column,
+        count_column=count_column,
+        separator=separator,
+    )
+    if ranks:
+        return table._replace(scores=0.0 - table.scores)
+    if (np.sort(table.scores[:1000]) == np.arange(1, len(table.items) + 1)).all():
+        logger.warning(
+            "%s: the rows look like places, but higher numbers count as better; "
+            "if 1 is the best, use --ranks",
+            path,
+        )
+    return table

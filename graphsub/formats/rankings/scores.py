@@ -1,0 +1,224 @@
+"""Tables of scores: one row a voter, one column an item."""
+
+import logging
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from graphsub.arrays import Floats
+from graphsub.formats.files import PathLike, shown
+from graphsub.formats.tables.fields import EMPTY, Column, Fields, is_number, marks_missing
+from graphsub.formats.tables.table import find_column, split_table, without_title
+
+logger = logging.getLogger(__name__)
+
+_VOTER = "voter|user|judge|rater|respondent|participant|subject|student|person|customer|reviewer"
+# Headings of a column of numbers that are no scores. Nothing else tells the two apart.
+_RECORD = rf"(.*[ _.-])?id|({_VOTER})id"
+_RECORD_HEADING = re.compile(rf"{_RECORD}|time ?stamp", re.IGNORECASE)
+_ID_HEADING = re.compile(rf"|#|unnamed: 0|index|row|name|no\.?|{_VOTER}|{_RECORD}", re.IGNORECASE)
+_COUNT_HEADING = re.compile(r"counts?|voters|votes|freq(uency)?|weight", re.IGNORECASE)
+_VALUE_HEADING = re.compile(r"rating|score|rank|value", re.IGNORECASE)
+_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|median|average|avg):?", re.IGNORECASE)
+_SCORE_IN_WORDS = re.compile(r"[0-9.,]+ ?(stars?|points?|pts|/ ?[0-9]+)", re.IGNORECASE)
+
+
+class Rankings(NamedTuple):
+    """Voters' opinions of some items.
+
+    Attributes
+    ----------
+    scores
+        One row for each voter, or for each group that voted alike. Higher is better.
+    counts
+        How many voters each row stands for.
+    items, rows
+        The names of the columns and of the rows. Rows without names are numbered from 1.
+    """
+
+    scores: Floats
+    counts: Floats
+    items: list[str]
+    rows: list[str]
+
+    def __repr__(self) -> str:
+        voters, items = self.counts.sum(), len(self.items)
+        return f"Rankings(rows={len(self.rows)}, voters={voters:.12g}, items={items})"
+
+
+def numbered(count: int) -> list[str]:
+    """Return the names of things that have none: 1, 2, and so on."""
+    return [str(number) for number in range(1, count + 1)]
+
+
+def read_score_table(
+    path: PathLike,
+    text: str,
+    *,
+    header: bool | None = None,
+    id_column: str | int | None = None,
+    count_column: str | int | None = None,
+    separator: str | None = None,
+) -> Rankings:
+    """Read a table whose columns are items, but for one of row names and one of counts."""
+    if re.match(r"#[,;\t][^,;\s]", text):  # the heading of row numbers, not a comment
+        text = '"#"' + text[1:]
+    table = without_title(split_table(path, text, separator))
+    titles = table.row(0) if (_has_header(table) if header is None else header) else None
+    body = table if titles is None else table[1:]
+    width = int(table.widths[0])
+    if not len(body):
+        raise table.fault(0, "there is a header, but no row of scores")
+    if titles is not None and (body.widths == width + 1).all() and _holds_names(body.column(0)):
+        titles, width = ["", *titles], width + 1  # R leaves out the heading of the row names
+    counted = None if count_column is None else find_column(body, titles, count_column)
+    headings = titles or [""] * width
+    named = _id_column(body, titles) if id_column is None else find_column(body, titles, id_column)
+    if named is not None:
+        _refuse_one_score_a_row(table, body.column(named), headings)
+        body = _without_summaries(body, named)
+    others = (column for column in range(width) if column not in (named, counted))
+    columns = [column for column in others if _is_item(body, column, headings[column])]
+    if (uneven := (body.widths > width) | (body.widths <= max(columns, default=0))).any():
+        row = int(uneven.argmax())
+        raise body.fault(
+            row,
+            f"ragged row: it has {body.widths[row]} values and the first has {width}; "
+            "every row needs a score for every item",
+        )
+    if len(columns) < 2:
+        raise table.fault(
+            0,
+            f"an order needs at least 2 columns of scores, found {len(columns)}; "
+            "give each item a column of numbers",
+        )
+    items = numbered(len(columns)) if titles is None else [titles[column] for column in columns]
+    _check_items(table, items)
+    scores = np.empty((len(body), len(columns)))
+    for index, (column, item) in enumerate(zip(columns, items, strict=True)):
+        scores[:, index] = _finite(body.column(column), f"the score of {shown(item)}")
+    counts = np.ones(len(body)) if counted is None else _finite(body.column(counted), "the count")
+    body.require(counts >= 0, "a count must not be negative")
+    rows = numbered(len(body)) if named is None else body.column(named).texts()
+    return Rankings(scores, counts, items, rows)
+
+
+def _is_score(text: str) -> bool:
+    """Whether `text` is meant as a number, even if a unit keeps it from being read as one."""
+    return is_number(text.strip("%$€£ ")) or _SCORE_IN_WORDS.fullmatch(text) is not None
+
+
+def _is_name(text: str) -> bool:
+    return not _is_score(text) and not marks_missing(text)
+
+
+def _holds_names(column: Column) -> bool:
+    """Whether more fields are text than numbers. A few among numbers are faulty scores."""
+    sample = column.fields.texts(column.codes[column.codes != EMPTY][:1000])
+    return sum(map(_is_name, sample)) > sum(map(_is_score, sample))
+
+
+def _has_header(table: Fields) -> bool:
+    # Text is a heading if it stands over numbers.
+    if any(
+        not (is_number(text) or marks_missing(text) or _holds_names(table[1:].column(column)))
+        for column, text in enumerate(table.row(0))
+    ):
+        return True
+    # Items may be called by numbers. Then only the corner can show that this row is a header.
+    if _ID_HEADING.fullmatch(corner := table.row(0)[0]) and (
+        corner or (table.column(0).codes != EMPTY).any()
+    ):
+        return True
+    if all(map(_is_name, table.row(0))):
+        return True
+    if len(table) > 1 and table.row(0) == [str(i) for i in range(table.widths[0])]:
+        raise table.fault(
+            0, "this row may number the columns or hold scores; say --header or --no-header"
+        )
+    logger.info(
+        "%s: the first row holds numbers, so it is read as scores; --header makes it item names",
+        table.path,
+    )
+    return False
+
+
+def _id_column(body: Fields, titles: list[str] | None) -> int | None:
+    """Return the column that names the rows: the first by its heading, or the first of text."""
+    first = body.column(0)
+    if not _holds_names(first) and (first.codes != EMPTY).any():
+        if titles is not None and _ID_HEADING.fullmatch(titles[0]):
+            logger.info("%s: the first column, %s, names the rows", body.path, shown(titles[0]))
+            return 0
+        if len(body) > 5 and first.codes[0] >= 0 and (np.diff(first.codes) == 1).all():
+            logger.warning(
+                "%s: the first column counts upward but is read as scores; "
+                "--id-column 1 makes it the row names",
+                body.path,
+            )
+    width = len(titles) if titles else int(body.widths[0])
+    return next((column for column in range(width) if _holds_names(body.column(column))), None)
+
+
+def _is_item(body: Fields, index: int, heading: str) -> bool:
+    """Whether a column holds an item's scores. Says why not, unless it is blank."""
+    column, where = body.column(index), f"{body.path}: column {index + 1}"
+    if _holds_names(column):
+        logger.warning("%s holds text, and is left out", where)
+        return False
+    if _SUMMARY.fullmatch(heading) or _RECORD_HEADING.fullmatch(heading):
+        logger.warning("%s, %s, is left out; rename it if it is an item", where, shown(heading))
+        return False
+    if _COUNT_HEADING.fullmatch(heading):
+        logger.warning(
+            "%s, %s, is read as an item; if it counts voters, name it with --count-column",
+            where,
+            shown(heading),
+        )
+    return bool(heading or (column.codes != EMPTY).any())
+
+
+def _without_summaries(body: Fields, named: int) -> Fields:
+    """Drop the rows near either end that have a name like "Total"."""
+    names, kept = body.column(named), np.ones(len(body), np.bool_)
+    for row in sorted({*range(len(body))[:10], *range(len(body))[-10:]}):
+        if _SUMMARY.fullmatch(name := names.text(row)):
+            kept[row] = False
+            where = f"{body.path}, line {body.lines[row]}"
+            logger.warning("%s: %s is taken for a summary and left out", where, shown(name))
+    if not kept.any():
+        raise body.fault(0, "there is a summary, but no row of scores")
+    return body if kept.all() else body[kept]
+
+
+def _refuse_one_score_a_row(table: Fields, names: Column, headings: list[str]) -> None:
+    """Refuse "voter, item, score", whose numbers would pass for the scores of a few items."""
+    value = next(filter(_VALUE_HEADING.fullmatch, headings), None)
+    if value is None or len(headings) > 5:
+        return
+    voters = names.texts()
+    if len(set(voters)) < len(voters):
+        raise table.fault(
+            0,
+            f"voters repeat and one column is called {shown(value)}, so a row seems to hold one "
+            "score; pivot the table to a row for each voter and a column for each item",
+        )
+
+
+def _check_items(table: Fields, items: list[str]) -> None:
+    seen: set[str] = set()
+    for item in items:
+        if not item or item in seen:
+            fault = f"two columns are called {shown(item)}" if item else "a column has no name"
+            raise table.fault(0, f"{fault}; give each item a name of its own")
+        seen.add(item)
+
+
+def _finite(column: Column, what: str) -> Floats:
+    values = column.numbers(what)
+    if not (finite := np.isfinite(values)).all():
+        row = int(finite.argmin())
+        fault = "infinite" if np.isinf(values[row]) else "NaN" if column.text(row) else "missing"
+        raise column.fault(row, f"{what} is {fault}; fill it in, or drop the row")
+    return values

@@ -1,0 +1,1 @@
+"""Tables in text: their fields, their header, and groups, samples and records."""

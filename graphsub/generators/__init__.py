@@ -1,0 +1,1 @@
+"""Seeded instance families, with their known optima."""

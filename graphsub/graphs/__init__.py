@@ -1,0 +1,1 @@
+"""Graphs and hypergraphs as arrays, and conversions to and from them."""

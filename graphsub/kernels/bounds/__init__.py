@@ -1,0 +1,1 @@
+"""Kernels for lower bounds and exact solutions."""

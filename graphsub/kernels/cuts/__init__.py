@@ -1,0 +1,1 @@
+"""Kernels for minimum cuts: orderings, contraction and flows."""

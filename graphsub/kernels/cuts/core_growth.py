@@ -1,0 +1,364 @@
+"""Grow cores of vertices that no cut below a bound separates, by short augmenting paths.
+
+A vertex joins the core once it can send the bound to it. Its flow stays in place: with both ends
+in the core it is a circulation, which changes the residual value of no cut that matters, and the
+next vertex, which is near, takes most of it over instead of finding long paths again.
+
+One number a vertex, its `status`, serves the search, so that a step costs one random access:
+above 0 it is what the vertex can still pass straight to the core, ``-stamp`` means seen by the
+search of that number, and ``-inf`` means in a core. Between -1 and 0 the vertex bears a sign: its
+entry of `onward` is one more than a neighbour nearer the core. In an expander a small core is hard
+to hit, and signs make the target larger. They only guide the search, so a stale one does no harm.
+"""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, overload
+from numpy.typing import NDArray
+
+from graphsub.kernels.jit import kernel
+
+Index = NDArray[np.uint32]  # unsigned, so that numba emits no test for negative indices
+Ints = NDArray[np.int64]
+Ids = NDArray[np.int32]
+Floats = NDArray[np.float64]
+# Widens an index, so that a helper is compiled for one signature.
+signed: Callable[[Any], int] = cast(Any, np.int64)
+unsigned: Callable[[Any], int] = cast(Any, np.uint64)
+
+# Values of `core` for a vertex that is in none: still a candidate, or behind a cheap cut.
+OPEN, BARRED = -1, -2
+# A path of this many arcs goes the long way round a thin graph.
+LONG_PATH = 64
+# Fields of `tally`: the searches made, the arcs that may still be read, the last search's size.
+STAMP, BUDGET, REACHED = 0, 1, 2
+# And from the last time that signs were due: the stamp, the budget, and the arcs to read for them.
+STAMP_THEN, BUDGET_THEN, SIGN_WORK = 3, 4, 5
+# Signs are worth posting once a search reads this many arcs on average.
+COSTLY_SEARCH = 32
+# Columns of `tree`, which has a row for each vertex that a search has reached.
+VERTEX, ARC, PARENT = 0, 1, 2
+NEVER = 1 << 62
+
+
+def _prefetch(array: NDArray[Any], index: Any) -> None:
+    """Ask the processor to load ``array[index]``. Searches in expanders mostly wait for memory."""
+
+
+@intrinsic
+def _llvm_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        element = builder.gep(data, [context.cast(builder, arguments[1], index, types.intp)])
+        address = builder.bitcast(element, cgutils.voidptr_t)
+        hints = [ir.IntType(32)(hint) for hint in (0, 3, 1)]  # to read, to keep, data
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
+        builder.call(
+            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind),
+            [address, *hints],
+        )
+
+    return types.none(array, index), generate
+
+
+@overload(_prefetch, strict=False)
+def _compiled_prefetch(array: Any, index: Any) -> Callable[..., None]:
+    return lambda array, index: _llvm_prefetch(array, index)  # type: ignore[call-arg]
+
+
+@kernel
+def _reverse_arc(start: Ints, head: Index, tail: int, vertex: int) -> int:
+    """Return the arc from `vertex` to `tail`. Few arcs carry flow, so a table would cost more."""
+    arc = start[vertex]
+    while head[np.uint64(arc)] != tail:
+        arc += 1
+    return int(arc)
+
+
+@kernel
+def _augment(
+    start: Ints,
+    head: Index,
+    residual: Floats,
+    status: Floats,
+    tree: Index,
+    row: int,
+    need: float,
+    crumb: float,
+    tally: Ints,
+) -> tuple[float, float]:
+    """Send up to `need` from the root of `tree` to `row`, and from there to the core.
+
+    Return the amount, and the room left as far as the row's parent. The reverses of the root's own
+    arcs are left as they are: it is about to join the core.
+    """
+    room, step, work = need, signed(tree[row, PARENT]), 0
+    while step > 0:
+        room = min(room, residual[tree[step, ARC]])
+        step = signed(tree[step, PARENT])
+        work += 1
+    amount = min(room, residual[tree[row, ARC]], status[tree[row, VERTEX]])
+    if amount <= crumb:
+        amount, row = 0.0, 0
+    status[tree[row, VERTEX]] -= amount
+    while row > 0:
+        parent = signed(tree[row, PARENT])
+        residual[tree[row, ARC]] -= amount
+        if parent > 0:
+            vertex = signed(tree[row, VERTEX])
+            back = _reverse_arc(start, head, signed(tree[parent, VERTEX]), vertex)
+            residual[back] += amount
+            work += (back - start[vertex]) >> 3
+        row = parent
+    tally[BUDGET] -= work
+    return amount, room - amount
+
+
+@kernel
+def _post_signs(
+    start: Ints, head: Index, status: Floats, onward: Index, rim: Index, queue: Index, tally: Ints
+) -> None:
+    """Point the vertices round `rim`, the core's neighbours, towards it, if searches are costly."""
+    searches, spent = tally[STAMP] - tally[STAMP_THEN], tally[BUDGET_THEN] - tally[BUDGET]
+    tally[STAMP_THEN], tally[BUDGET_THEN] = tally[STAMP], tally[BUDGET]
+    # Twice the signs halve the searches, so the sum is least where the two cost the same.
+    work = tally[SIGN_WORK] = (tally[SIGN_WORK] + spent) // 2
+    if spent < COSTLY_SEARCH * searches:
+        return
+    at = size = 0
+    for i in range(min(len(rim), len(status))):
+        if status[rim[i]] > 0:
+            queue[size] = rim[i]
+            size += 1
+    sign = -1 / (tally[STAMP] + 2)
+    while at < size and work > 0:
+        if at + 8 < size:
+            _prefetch(head, start[queue[at + 8]])
+            soon = queue[at + 4]
+            for ahead in range(start[soon], min(start[soon + 1], start[soon] + 8)):
+                _prefetch(status, signed(head[np.uint64(ahead)]))
+        x = queue[at]
+        for arc in range(np.uint64(start[x]), np.uint64(start[x + 1])):
+            y = head[arc]
+            if -np.inf < status[y] <= 0 and status[y] != sign:
+                status[y], onward[y], queue[size] = sign, x + 1, y
+                _prefetch(start, signed(y))
+                size += 1
+        work -= start[x + 1] - start[x]
+        at += 1
+
+
+@kernel
+def _search(
+    start: Ints,
+    head: Index,
+    residual: Floats,
+    status: Floats,
+    source: int,
+    need: float,
+    crumb: float,
+    thin: float,
+    onward: Index,
+    tree: Index,
+    tally: Ints,
+) -> float:
+    """Send up to `need` to the core along one breadth-first tree of arcs wider than `thin`.
+
+    Return what is still needed. Amounts up to `crumb` are rounding errors.
+    """
+    tally[STAMP] += 1
+    seen = status[source] = -float(tally[STAMP])
+    tree[0, VERTEX] = source
+    reached, loaded, row, work, give_up = 1, 1, 0, 0, NEVER
+    while row < reached and work < give_up:
+        while loaded < min(reached, row + 8):
+            _prefetch(head, start[tree[loaded, VERTEX]])
+            _prefetch(residual, start[tree[loaded, VERTEX]])
+            loaded += 1
+        if row + 2 < reached:
+            soon = tree[row + 2, VERTEX]
+            for ahead in range(start[soon], min(start[soon + 1], start[soon] + 8)):
+                _prefetch(status, signed(head[np.uint64(ahead)]))
+        x = tree[row, VERTEX]
+        alive = give_up == NEVER or residual[tree[row, ARC]] > crumb
+        for first in range(np.uint64(start[x]), np.uint64(start[x + 1])):
+            if not alive:
+                break
+            work += 1
+            y, arc, parent = head[first], first, row
+            # Take this arc, and go on from a vertex with a sign for as long as there are signs.
+            while residual[arc] > thin and status[y] > seen:
+                tree[reached, VERTEX], tree[reached, ARC], tree[reached, PARENT] = y, arc, parent
+                guided = parent != row or -1 < status[y] < 0
+                if status[y] > crumb:
+                    sent, room = _augment(
+                        start, head, residual, status, tree, reached, need, crumb, tally
+                    )
+                    need -= sent
+                    alive = room > crumb or (parent != row and need > crumb)
+                    guided = False
+                    if sent > 0:
+                        # Full arcs cut branches off the tree: start anew once it stops paying.
+                        give_up = 2 * work if need > crumb else 0
+                if not status[y] <= crumb < residual[arc]:
+                    break
+                status[y] = seen
+                _prefetch(start, signed(y))
+                reached += 1
+                if not guided or onward[y] == 0:
+                    break
+                nearer = np.uint32(onward[y] - 1)
+                arc = unsigned(_reverse_arc(start, head, signed(nearer), signed(y)))
+                work += 1 + ((signed(arc) - start[y]) >> 3)
+                y, parent = nearer, reached - 1
+        row += 1
+    tally[BUDGET] -= work
+    tally[REACHED] = reached
+    return need
+
+
+@kernel
+def _send_bound(
+    start: Ints,
+    head: Index,
+    residual: Floats,
+    status: Floats,
+    source: int,
+    bound: float,
+    slack: float,
+    onward: Index,
+    tree: Index,
+    tally: Ints,
+) -> float:
+    """Send `bound` from `source` to the core, and return by how much that fails.
+
+    If it does and the budget is not spent, the last tree holds the source's side of a minimum cut.
+    """
+    need, scaling = bound - max(status[source], 0.0), False
+    thin = crumb = slack / 64
+    while need > slack and tally[BUDGET] >= 0:
+        last = need
+        need = _search(
+            start, head, residual, status, source, need, crumb, thin, onward, tree, tally
+        )
+        if need == last:
+            if thin == crumb:
+                break
+            thin = max(thin / 4, crumb) if thin > need / 4096 else crumb
+        elif need > slack and not scaling:
+            # Some arc of a long path is nearly full, so there look for wide paths first.
+            depth, row = 0, tally[REACHED] - 1
+            while row > 0:
+                depth, row = depth + 1, signed(tree[row, PARENT])
+            if depth > LONG_PATH:
+                thin, scaling = need / 2, True
+    return need
+
+
+@kernel
+def _keep_way_back(
+    start: Ints, head: Index, weight: Floats, residual: Floats, status: Floats, v: int, bound: float
+) -> int:
+    """Set the reverses of the arcs of `v`, which failed to join, and return the work done."""
+    work = 0
+    for arc in range(start[v], start[v + 1]):
+        if status[head[arc]] > -np.inf:
+            back = _reverse_arc(start, head, v, signed(head[arc]))
+            residual[back] = 2 * min(weight[arc], bound) - residual[arc]
+            work += (back - start[head[arc]]) >> 3
+    return work
+
+
+@kernel
+def grow_cores(
+    start: Ints,
+    head: Index,
+    weight: Floats,
+    degree: Floats,
+    bound: float,
+    slack: float,
+    seed: int,
+    stop_at_cut: bool,
+    core: Ids,
+    residual: Floats,
+    status: Floats,
+    onward: Index,
+    tree: Index,
+    waiting: Index,
+    tally: Ints,
+) -> None:
+    """Grow a core from `seed`, then one in each other component, until the budget is spent.
+
+    `core` starts as OPEN and gets each member's seed. `residual` starts as min(weight, bound),
+    and `status` and `onward` as 0. A vertex may fall short of the bound by `slack`. With
+    `stop_at_cut`, the first set found to be cheaper than the bound is BARRED and ends the run.
+    """
+    # Taking the newest candidate keeps the work in one place, where the last flow helps most.
+    # Those that need no search fill `waiting` from its end, and go first.
+    waits = unseen = 0
+    ready, v = len(waiting), seed
+    tally[STAMP] = tally[STAMP_THEN] = 0
+    # Two balls of about the square root of the graph are likely to meet.
+    tally[BUDGET_THEN], tally[SIGN_WORK] = tally[BUDGET], int(4 * np.sqrt(len(head)))
+    while True:
+        core[v], status[v] = seed, -np.inf
+        for arc in range(np.uint64(start[v]), np.uint64(start[v + 1])):
+            y = head[arc]
+            before = status[y]
+            if before > -np.inf:
+                status[y] = max(before, 0.0) + (2 * min(weight[arc], bound) - residual[arc])
+                _prefetch(head, start[y])
+                _prefetch(residual, start[y])
+                _prefetch(weight, start[y])
+                if before >= bound or core[y] != OPEN:
+                    continue
+                if status[y] >= bound:
+                    ready -= 1
+                    waiting[ready] = y
+                else:
+                    waiting[waits] = y
+                    waits += 1
+        while True:
+            if ready < len(waiting):
+                v = signed(waiting[ready])
+                ready += 1
+            elif waits > 0:
+                waits -= 1
+                v = signed(waiting[waits])
+            else:
+                # Nothing is open in this component, whose flow would mislead another core.
+                while core[unseen] != OPEN or degree[unseen] < bound:
+                    unseen += 1
+                    if unseen == len(core):
+                        return
+                v = seed = unseen
+                break
+            if core[v] != OPEN:
+                continue
+            if status[v] >= bound:
+                break
+            if tally[STAMP] >= 1.25 * tally[STAMP_THEN]:
+                _post_signs(start, head, status, onward, waiting[:waits], tree.ravel(), tally)
+            need = _send_bound(start, head, residual, status, v, bound, slack, onward, tree, tally)
+            if need <= slack:
+                break
+            if tally[BUDGET] < 0:
+                return
+            for row in range(tally[REACHED]):
+                x = tree[row, VERTEX]
+                if core[x] == OPEN:
+                    core[x] = BARRED
+                    for out in range(start[x], start[x + 1]):
+                        if core[head[out]] == OPEN:
+                            waiting[waits] = head[out]
+                            waits += 1
+            if stop_at_cut:
+                return
+            # Taking flow back into v undoes what it sent, which is as good as a way to the core.
+            status[v] = bound - need
+            tally[BUDGET] -= _keep_way_back(start, head, weight, residual, status, v, bound)

@@ -1,0 +1,231 @@
+"""Orders of a graph's vertices: by greatest attachment, and by least degree."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graphsub.kernels.jit import kernel
+
+Index = NDArray[np.uint32]  # unsigned, so that numba emits no test for negative indices
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+States = NDArray[np.uint8]
+# Widens an index, so that a helper is compiled for one signature.
+signed: Callable[[Any], int] = cast(Any, np.int64)
+
+# States of a vertex during an ordering.
+CLEAN, STALE, ORDERED = 0, 1, 2
+# Columns of `entries`: a vertex, and the entry that was in its bucket before it.
+VERTEX, EARLIER = 0, 1
+# What a queue gives instead of a vertex: it is empty, or a pull fits no bucket.
+NONE, FRACTION = -1, -2
+
+
+@kernel
+def _sift_up(heap: Index, keys: Floats, place: Index, at: int, vertex: int, key: float) -> None:
+    """Put `vertex` at or above `at` in a max-heap numbered from 1. It passes no equal."""
+    while at > 1 and keys[at >> 1] < key:
+        heap[at], keys[at] = heap[at >> 1], keys[at >> 1]
+        place[heap[at]] = at
+        at >>= 1
+    heap[at], keys[at], place[vertex] = vertex, key, at
+
+
+@kernel
+def _remove_top(heap: Index, keys: Floats, place: Index, size: int) -> None:
+    """Remove the top of a heap of `size` entries."""
+    vertex, key = heap[size], keys[size]
+    at = 1
+    while 2 * at < size:
+        child = 2 * at
+        if child + 1 < size and keys[child + 1] > keys[child]:
+            child += 1
+        if keys[child] <= key:
+            break
+        heap[at], keys[at] = heap[child], keys[child]
+        place[heap[at]] = at
+        at = child
+    heap[at], keys[at], place[vertex] = vertex, key, at
+
+
+@kernel
+def _best_in_heap(
+    stale: Index, state: States, pull: Floats, heap: Index, keys: Floats, place: Index, size: int
+) -> tuple[int, int]:
+    """Bring the `stale` keys up to date. Return the best vertex not yet ordered, and the size."""
+    for y in stale:
+        if state[y] == STALE:
+            state[y] = CLEAN
+            if place[y] == 0:
+                size += 1
+                place[y] = size
+            _sift_up(heap, keys, place, signed(place[y]), signed(y), pull[y])
+    while size > 0 and state[heap[1]] == ORDERED:
+        _remove_top(heap, keys, place, size)
+        size -= 1
+    return signed(heap[1]) if size > 0 else NONE, size
+
+
+@kernel
+def _best_in_buckets(
+    stale: Index, state: States, pull: Floats, buckets: Index, entries: Index, size: int
+) -> tuple[int, int]:
+    """Do the same with a stack of entries for each whole pull. ``buckets[0]`` is the highest.
+
+    A vertex's old entries stay where they are, as it is ordered before they come up.
+    """
+    level = signed(buckets[0])
+    for y in stale:
+        if state[y] == STALE:
+            state[y], key = CLEAN, int(pull[y])
+            if key != pull[y]:
+                return FRACTION, size
+            if key > 0:
+                size += 1
+                entries[size, VERTEX], entries[size, EARLIER], buckets[key] = y, buckets[key], size
+                level = max(level, key)
+    while level > 0:
+        entry = buckets[level]
+        if entry == 0:
+            level -= 1
+        elif state[entries[entry, VERTEX]] == ORDERED:
+            buckets[level] = entries[entry, EARLIER]
+        else:
+            break
+    buckets[0] = level
+    return signed(entries[buckets[level], VERTEX]) if level > 0 else NONE, size
+
+
+@kernel
+def order_by_attachment(
+    start: Ints,
+    head: Index,
+    weight: Floats,
+    bound: float,
+    first: int,
+    order: Index,
+    attachment: Floats,
+    pull: Floats,
+    state: States,
+    stale: Index,
+    heap: Index,
+    keys: Floats,
+    place: Index,
+    buckets: Index,
+    entries: Index,
+) -> int:
+    """Fill `order` from `first`, always taking the greatest min(attachment, bound).
+
+    `attachment` gets each position's weight to those before it, and the order ends where it does.
+    `pull`, `state`, `place` and `buckets` start as zeros. Return the length of the prefix that
+    looks cheapest, if below `bound`, else 0; or FRACTION, if a pull does not fit the buckets.
+
+    A vertex whose pull reaches the bound is as good as any, so it goes straight into the order.
+    The queue, which is the heap unless there are buckets, is brought up to date only when none is
+    waiting, which on most graphs is seldom.
+    """
+    n = len(order)
+    ordered = stale_count = unseen = cheapest = 0
+    size = signed(0)
+    cut, least_cut = 0.0, bound
+    for position in range(len(attachment)):
+        if position == ordered:
+            changed, stale_count = stale[:stale_count], 0
+            if len(buckets):
+                best, size = _best_in_buckets(changed, state, pull, buckets, entries, size)
+            else:
+                best, size = _best_in_heap(changed, state, pull, heap, keys, place, size)
+            if best == FRACTION:
+                return FRACTION
+            while state[unseen] == ORDERED:
+                unseen += 1
+            order[ordered] = best if best != NONE else unseen if position > 0 else first
+            state[order[ordered]] = ORDERED
+            ordered += 1
+            if position > 0 and least_cut > 0 and pull[order[position]] == 0:
+                least_cut, cheapest = -np.inf, position  # exactly 0, whatever `cut` has drifted to
+        x = order[position]
+        attachment[position] = pull[x]
+        cut -= 2 * pull[x]
+        pull[x] = np.inf
+        for arc in range(np.uint64(start[x]), np.uint64(start[x + 1])):
+            y = head[arc]
+            before = pull[y]
+            after = before + weight[arc]
+            pull[y] = after
+            cut += weight[arc]
+            if before < bound:
+                if after >= bound:
+                    state[y] = ORDERED
+                    order[ordered] = y
+                    ordered += 1
+                elif state[y] == CLEAN:
+                    state[y] = STALE
+                    stale[stale_count] = y
+                    stale_count += 1
+        if 0 < cut < least_cut and position < n - 1:
+            least_cut, cheapest = cut, position + 1
+    return cheapest
+
+
+@kernel
+def label_runs(order: Index, attachment: Floats, bound: float, labels: Index) -> int:
+    """Give each vertex attached by `bound` the label of the one before. Return the label count."""
+    label = 0
+    labels[order[0]] = 0
+    for position in range(1, len(order)):
+        label += attachment[position] < bound
+        labels[order[position]] = label
+    return label + 1
+
+
+@kernel
+def label_stretches(
+    order: Index, attachment: Floats, degree: Floats, bound: float, labels: Index
+) -> None:
+    """Label the stretches of `order` between the prefixes that look cheaper than `bound`."""
+    label, cut = 0, 0.0
+    for position, v in enumerate(order):
+        labels[v] = label
+        cut += degree[v] - 2 * attachment[position]
+        label += cut < bound * (1 - 1e-6)  # more than `cut` usually drifts
+
+
+@kernel
+def peel_to_two(
+    start: Ints,
+    head: Index,
+    weight: Floats,
+    degree: Floats,
+    summed: Floats,
+    heap: Index,
+    keys: Floats,
+    place: Index,
+) -> None:
+    """Remove a vertex of least degree until two are left, as ``heap[1]`` and ``heap[2]``.
+
+    `degree` and `summed` start as the degrees.
+    """
+    n = len(degree)
+    for v in range(n):
+        _sift_up(heap, keys, place, v + 1, v, -degree[v])
+    for size in range(n, 2, -1):
+        x = heap[1]
+        _remove_top(heap, keys, place, size)
+        place[x] = 0
+        for arc in range(start[x], start[x + 1]):
+            y = head[arc]
+            if place[y] == 0:
+                continue
+            degree[y] -= weight[arc]
+            if degree[y] < summed[y] / 256:
+                # Taking away heavy edges has cancelled the digits of the light ones.
+                degree[y] = 0.0
+                for other in range(start[y], start[y + 1]):
+                    if place[head[other]] != 0:
+                        degree[y] += weight[other]
+                summed[y] = degree[y]
+            key = max(-degree[y], keys[place[y]])
+            _sift_up(heap, keys, place, signed(place[y]), signed(y), key)

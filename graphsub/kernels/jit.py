@@ -1,0 +1,105 @@
+"""The decorator that compiles every kernel, and the rule that keeps its cache true.
+
+numba's cache watches only a kernel's own file, so it would keep running a callee, a constant or a
+type that has changed in another file. `kernel` therefore puts a digest of the file, and of all the
+kernel files that it imports, into the name from which numba derives the cache file's.
+"""
+
+import ast
+import atexit
+import contextlib
+import hashlib
+import logging
+import shutil
+import tempfile
+from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+logger = logging.getLogger(__name__)
+
+_FOLDER = Path(__file__).parent
+_PACKAGE = __name__.rpartition(".")[0]
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(**options: Any) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, /, **options: Any) -> Any:
+    """Compile on first use, release the GIL, and cache on disk. `options` go to `numba.njit`."""
+    if function is None:
+        return partial(kernel, **options)
+    source = Path(function.__code__.co_filename)
+    function.__qualname__ += f"_{_digest(source)}"
+    compiled: Any = numba.njit(cache=True, nogil=True, **options)(function)
+    if compiled is not function:  # as it is under NUMBA_DISABLE_JIT
+        _remove_stale_files(Path(compiled.stats.cache_path), source)
+    return compiled
+
+
+@cache
+def _imports(source: Path) -> frozenset[Path]:
+    """Return the kernel files that `source` imports."""
+    modules: list[str] = []
+    for node in ast.parse(source.read_bytes()).body:
+        if isinstance(node, ast.ImportFrom):
+            modules += [f"{node.module}", *(f"{node.module}.{name.name}" for name in node.names)]
+        elif isinstance(node, ast.Import):
+            modules += [name.name for name in node.names]
+    inside = [name.removeprefix(f"{_PACKAGE}.") for name in modules if name.startswith(_PACKAGE)]
+    paths = (_FOLDER / f"{name.replace('.', '/')}.py" for name in inside)
+    return frozenset(path for path in paths if path.is_file())
+
+
+@cache
+def _digest(source: Path) -> str:
+    imported = "".join(sorted(map(_digest, _imports(source))))
+    return hashlib.sha256(source.read_bytes() + imported.encode()).hexdigest()[:10]
+
+
+@cache
+def _remove_stale_files(folder: Path, source: Path) -> None:
+    for cached in folder.glob(f"{source.stem}.*.nb[ci]"):
+        if _digest(source) not in cached.name:
+            with contextlib.suppress(OSError):
+                cached.unlink()
+
+
+class _CompileNotice(event.Listener):
+    """Says once why a first run waits."""
+
+    said = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.said and started.data["dispatcher"].__module__.startswith(_PACKAGE):
+            self.said = True
+            logger.info(
+                "compiling for this machine, which takes some seconds; later runs reuse the result"
+            )
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+def _ensure_cache_folder() -> None:
+    """Keep a read-only install running when the user's cache folder is read-only too."""
+    try:
+        numba.njit(cache=True)(_ensure_cache_folder)  # looks for a folder, compiles nothing
+    except RuntimeError:
+        folder = tempfile.mkdtemp(prefix="graphsub-")
+        atexit.register(shutil.rmtree, folder, ignore_errors=True)
+        vars(numba.config)["CACHE_DIR"] = folder
+        logger.warning(
+            "no folder can keep compiled code, so every run compiles; set NUMBA_CACHE_DIR to one"
+        )
+
+
+_ensure_cache_folder()
+event.register("numba:compile", _CompileNotice())  # type: ignore[no-untyped-call]

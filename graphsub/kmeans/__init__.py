@@ -1,1 +1,0 @@
-"""k-means under submodular and Lovász Bregman divergences."""

@@ -1,0 +1,1 @@
+"""Lower bounds, their certificates, and exact solutions."""

@@ -1,0 +1,1 @@
+"""The knapsack over extreme sets, which is within twice the optimum."""

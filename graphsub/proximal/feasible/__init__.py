@@ -1,0 +1,1 @@
+"""Families of feasible sets, each with its linear solver."""

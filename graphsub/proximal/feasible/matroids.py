@@ -1,0 +1,77 @@
+"""Families whose linear problem the greedy algorithm solves: size ranges and matroids."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from graphsub.arrays import Floats, Mask
+from graphsub.errors import InfeasibleError, InputError, whole_number
+from graphsub.proximal.feasible.linear import LinearFamily
+
+
+class SizeRange(LinearFamily):
+    """The subsets of `n` elements that hold from `least` to `most` of them."""
+
+    _signed = True
+
+    def __init__(self, n: int, least: int = 0, most: int | None = None) -> None:
+        super().__init__(whole_number(n, "the number of elements"))
+        self._least = whole_number(least, "the least size")
+        self._most = self.n if most is None else whole_number(most, "the greatest size")
+        if self._least > min(self._most, self.n):
+            raise InfeasibleError(
+                f"the family has no feasible set: none has at least {least} and at most "
+                f"{min(self._most, self.n)} elements"
+            )
+
+    def _minimize(self, weights: Floats) -> Mask:
+        size = np.clip(np.count_nonzero(weights < 0), self._least, self._most)
+        mask = np.zeros(self.n, np.bool_)
+        mask[np.argsort(weights, kind="stable")[:size]] = True
+        return mask
+
+    def _contains(self, mask: Mask) -> bool:
+        return self._least <= int(np.count_nonzero(mask)) <= self._most
+
+    def _extends(self, mask: Mask) -> bool:
+        return int(np.count_nonzero(mask)) <= self._most
+
+
+class Matroid(LinearFamily):
+    """The independent sets of a matroid on `n` elements, or only its `bases`.
+
+    `independent` takes a frozenset of indices. That it describes a matroid is your promise: on any
+    other hereditary family the linear steps stay feasible, but are heuristic.
+    """
+
+    _signed = True
+
+    def __init__(
+        self, n: int, independent: Callable[[frozenset[int]], bool], *, bases: bool = False
+    ) -> None:
+        super().__init__(whole_number(n, "the number of elements"))
+        if not callable(independent):
+            raise InputError(f"independent must be a test on frozensets, got {independent!r}")
+        if not independent(frozenset()):
+            raise InfeasibleError(
+                "the matroid has no feasible set: its test refuses even the empty set"
+            )
+        self._independent, self._bases = independent, bases
+
+    def _minimize(self, weights: Floats) -> Mask:
+        chosen, mask = frozenset[int](), np.zeros(self.n, np.bool_)
+        for element in np.argsort(weights, kind="stable").tolist():
+            if (self._bases or weights[element] < 0) and self._independent(chosen | {element}):
+                chosen |= {element}
+                mask[element] = True
+        return mask
+
+    def _contains(self, mask: Mask) -> bool:
+        chosen = frozenset(np.flatnonzero(mask).tolist())
+        outside = np.flatnonzero(~mask).tolist() if self._bases else []
+        return bool(self._independent(chosen)) and not any(
+            self._independent(chosen | {element}) for element in outside
+        )
+
+    def _extends(self, mask: Mask) -> bool:
+        return bool(self._independent(frozenset(np.flatnonzero(mask).tolist())))

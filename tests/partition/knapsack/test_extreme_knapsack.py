@@ -1,0 +1,65 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+import graphsub as gs
+from graphsub.partition.bounds.unbounded import spanning_tree_bound
+from graphsub.partition.knapsack import extreme_knapsack
+from graphsub.partition.knapsack import table as knapsack_table
+from graphsub.symmetric import cheap_extreme_sets
+from tests.partition import counter_example as paper
+from tests.partition.enumeration import request
+
+
+@pytest.mark.parametrize("form", ["whole tree", "threshold", "threshold, divided"])
+def test_k_clusters_within_twice_a_valid_bound(form, monkeypatch):
+    if form != "whole tree":
+        monkeypatch.setattr(extreme_knapsack, "WHOLE_TREE_WORK", 0)
+    if form == "threshold, divided":
+        monkeypatch.setattr(cheap_extreme_sets, "FLAT_BLOCKS", 2)
+    for seed in range(150):
+        asked = request(seed)
+        result = gs.cluster(*asked.arguments, group=asked.group, method="knapsack")
+        asked.check(result, asked.optimum())
+        offset = asked.k * asked.offset
+        assert result.k == asked.k
+        assert asked.at_most(result.value - offset, 2 * (result.lower_bound - offset))
+        assert result.optimal or asked.k > 2
+
+
+@pytest.mark.parametrize("method", ["knapsack", "auto"])
+@pytest.mark.parametrize("shape", ["path", "star", "random"])
+def test_the_counter_example_costs_18_eps(shape, method):
+    for seed, eps in enumerate([1e-2, 1e-3, 1e-6, 1e-9]):
+        f = paper.counter_example(shape, eps, seed)
+        result = gs.cluster(f, paper.K, paper.GROUPS, paper.T, method=method)
+        assert result.value / eps == pytest.approx(18)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_pruning_the_table_changes_no_bound(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    weights = rng.random(119) if seed % 2 else rng.integers(1, 9, 119)
+    edges = [(rng.integers(max(0, v - 3), v), v) for v in range(1, 120)]
+    asked = gs.CutFunction.from_edges(120, edges, weights), 12, rng.integers(0, 3, 120), 0.85
+    plain = gs.cluster(*asked, method="knapsack")
+    monkeypatch.setattr(knapsack_table, "LARGE_TABLE", 1)
+    monkeypatch.setattr("graphsub.partition.cluster.graph_bound", lambda f, k, known: known)
+    pruned = gs.cluster(*asked, method="knapsack")
+    monkeypatch.setattr(knapsack_table, "LARGE_TABLE", np.inf)
+    assert pruned.lower_bound == pytest.approx(gs.cluster(*asked, method="knapsack").lower_bound)
+    assert pruned.lower_bound <= plain.value
+    assert pruned.value <= 2 * pruned.lower_bound
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_spanning_tree_bound_matches_networkx(seed):
+    rng = np.random.default_rng(seed)
+    graph = nx.gnm_random_graph(40, int(rng.integers(20, 120)), seed=seed)
+    for edge in graph.edges:
+        graph.edges[edge]["weight"] = rng.random() if seed % 2 else int(rng.integers(0, 5))
+    forest = [weight for *_, weight in nx.maximum_spanning_tree(graph).edges(data="weight")]
+    tree = sorted(forest + [0] * (39 - len(forest)))
+    for k in 2, 9, 25, 40:
+        bound = spanning_tree_bound(gs.CutFunction(graph)._adjacency, k)
+        assert bound == pytest.approx(sum(tree[: k - 1]))

@@ -12,7 +12,7 @@ from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, check_writable, extension, refusal, write_lines
 from graphsub.formats.graphs.edge_list import distinct_names
 from graphsub.formats.graphs.graphml import graphml_lines
-from graphsub.formats.reading import read_listed
+from graphsub.formats.reading import read_edges
 from graphsub.formats.tables.fields import marks_missing
 from graphsub.formats.tables.groups import read_labels
 from graphsub.formats.tables.table import write_table
@@ -74,7 +74,7 @@ def read_partition(
     names = [str(name) for name in as_function(f).names]
     found: Mapping[Any, Hashable]
     if _kind(path) in (".graphml", ".gml"):
-        listed, key = read_listed(path, encoding=encoding, unweighted=True), column or "cluster"
+        listed, key = read_edges(path, encoding=encoding, unweighted=True), column or "cluster"
         if key not in listed.attributes:
             raise refusal(path, None, f"the nodes have no attribute {key!r}")
         pairs = zip(listed.names, listed.attributes[str(key)], strict=True)

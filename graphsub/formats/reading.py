@@ -15,9 +15,9 @@ from graphsub.formats.graphs.gml import read_gml
 from graphsub.formats.graphs.graphml import read_graphml
 from graphsub.formats.graphs.hmetis import read_hmetis
 from graphsub.formats.graphs.konect import read_konect
-from graphsub.formats.graphs.listed import Listed, ListedHypergraph, Options
 from graphsub.formats.graphs.matrix_market import read_matrix_market
 from graphsub.formats.graphs.metis import read_metis
+from graphsub.formats.graphs.options import Options
 from graphsub.formats.graphs.pajek import read_pajek
 from graphsub.formats.tables.samples import Samples, read_samples
 from graphsub.functions.cut import CutFunction
@@ -25,13 +25,14 @@ from graphsub.functions.hypergraph import HypergraphCut
 from graphsub.functions.information.discrete import DiscreteMutualInformation
 from graphsub.functions.information.gaussian import GaussianMutualInformation
 from graphsub.functions.oracle import SetFunction
+from graphsub.graphs.edge_list import EdgeList, HyperedgeList
 from graphsub.graphs.listing import MAX_EDGES, check_repeats, simplify_listing
 from graphsub.graphs.subgraphs import largest_part, restricted
 
 if TYPE_CHECKING:
     import igraph
 
-Contents = Listed | ListedHypergraph | Samples
+Contents = EdgeList | HyperedgeList | Samples
 
 _READERS: dict[str, Callable[[PathLike, str, Options], Contents]] = {
     **dict.fromkeys(EDGE_LISTS, read_edge_list),
@@ -133,15 +134,16 @@ def read_function(
         shrinkage=shrinkage,
     )
     read = _read(path, format, options)
-    if isinstance(read, Listed):
-        graph = simplify_listing(read.n, read.edges, read.weights, repeats, oriented=read.oriented)
-        return CutFunction._from_adjacency(graph, read.names, read.attributes)
-    if isinstance(read, ListedHypergraph):
+    if isinstance(read, EdgeList):
+        return cut_function(read, repeats)
+    if isinstance(read, HyperedgeList):
         if repeats == "once":
             raise InputError("repeated hyperedges always add up; leave out --repeats once")
-        return HypergraphCut._from_arrays(
+        f = HypergraphCut._from_arrays(
             read.n, read.start, read.pins, read.weights, read.names, read.attributes
         )
+        f._instance_weights, f._whole = read.instance_weights, read.whole
+        return f
     try:
         if read.values.dtype.kind != "f":
             return DiscreteMutualInformation(read.values, names=read.names)
@@ -163,12 +165,26 @@ def read_graph(path: PathLike, format: str | None = None, **options: Any) -> igr
     return f.graph
 
 
-def read_listed(path: PathLike, format: str | None = None, **options: Any) -> Listed:
+def read_edges(path: PathLike, format: str | None = None, **options: Any) -> EdgeList:
     """Read a graph's edges as they are listed. The options are those of `read_function`."""
     read = _read(path, format, Options(**options))
-    if not isinstance(read, Listed):
+    if not isinstance(read, EdgeList):
         raise refusal(path, None, "a graph is needed here, not a hypergraph or a data table")
     return read
+
+
+def cut_function(listed: EdgeList, repeats: str = "auto") -> CutFunction:
+    """Return the cut function of a file's edges. `repeats` is as for `read_function`."""
+    once = listed.as_edges() if repeats == "auto" else listed
+    graph = simplify_listing(once.n, once.edges, once.weights, repeats, oriented=once.oriented)
+    f = CutFunction._from_adjacency(graph, listed.names, listed.attributes)
+    f._instance_weights, f._whole = listed.instance_weights, listed.whole
+    if set(listed.edge_attributes) - {listed.weight_key}:  # else it would only take memory
+        f._listing = listed
+    return f
+
+
+read_listed = read_edges
 
 
 def _read(path: PathLike, format: str | None, options: Options) -> Contents:
@@ -179,7 +195,7 @@ def _read(path: PathLike, format: str | None, options: Options) -> Contents:
         if options.largest_component:
             raise InputError("a data table has no components; leave out --largest-component")
         return read
-    if isinstance(read, Listed) and len(read.edges) > MAX_EDGES:
+    if isinstance(read, EdgeList) and len(read.edges) > MAX_EDGES:
         raise refusal(path, None, f"{len(read.edges):,} edges are past the limit of {MAX_EDGES:,}")
     if options.largest_component or options.core is not None:
         return restricted(read, largest_part(read, options.core))

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 import graphsub as gs
-from graphsub.formats.reading import read_listed
+from graphsub.formats.reading import read_edges
 
 FILES = """4elt.graph test.mgraph astro-ph.graph lesmis.graph email-Eu-core.txt wiki-Vote.txt
 football.gml polblogs.gml lastfm_edges.csv polBooks.paj air-routes-small-latest.graphml
@@ -33,7 +33,7 @@ def test_graph(name, data, manifest):
     main = gs.read_function(path, absolute=absolute, largest_component=True)
     assert figures(main) == (entry["lcc_n"], entry["lcc_m"], entry["lcc_min_cut"])
     if "listed_edges" in entry:
-        assert len(read_listed(path, absolute=absolute).edges) == entry["listed_edges"]
+        assert len(read_edges(path, absolute=absolute).edges) == entry["listed_edges"]
     if unit := entry.get("if_unweighted"):
         unweighted = gs.read_function(path, unweighted=True)
         assert figures(unweighted) == (entry["n"], unit["total_weight"], unit["min_cut"])
@@ -65,7 +65,7 @@ def test_what_stands_beside_the_edges(data, manifest):
     weights = gs.read_graph(data / "test.mgraph").vs
     totals = [sum(weights["weight"]), sum(weights["weight2"])]
     assert totals == manifest["test.mgraph"]["total_vertex_weight"]
-    assert read_listed(data / "ak-4102.max").terminals == (0, 1)
+    assert read_edges(data / "ak-4102.max").terminals == (0, 1)
     assert "TexasA&M" in gs.read_function(data / "football.gml").names
     with pytest.raises(gs.InputError, match=r"line \d+: negative weight"):
         gs.read_function(data / "Hamrle1.mtx")

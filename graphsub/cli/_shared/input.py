@@ -17,8 +17,8 @@ from graphsub.errors import InputError
 
 if TYPE_CHECKING:
     from graphsub.constraints.groups import GroupsLike
-    from graphsub.formats.graphs.listed import Listed
     from graphsub.functions.oracle import SetFunction
+    from graphsub.graphs.edge_list import EdgeList
 
 FORMATS = (
     "edgelist, csv, tsv, konect, metis, hmetis, mtx, dimacs, gml, graphml, pajek, "
@@ -73,11 +73,11 @@ class Input:
 
         return read_function(self.file, **self._options())
 
-    def listed(self) -> Listed:
+    def listed(self) -> EdgeList:
         """Read the file's edges as they are listed, with loops, repeats and attributes."""
-        from graphsub.formats.reading import read_listed
+        from graphsub.formats.reading import read_edges
 
-        return read_listed(self.file, **self._options("repeats"))
+        return read_edges(self.file, **self._options("repeats"))
 
     def groups(
         self,

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphsub.formats.files import PathLike, refusal, shown
-from graphsub.formats.graphs.listed import Listed, Options, find_attribute, read_weights
+from graphsub.formats.graphs.options import Options, find_attribute, read_weights
 from graphsub.formats.tables.fields import Fields
+from graphsub.graphs.edge_list import EdgeList
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ def list_records(
     name_keys: Sequence[str] = (),
     directed: bool = False,
     oriented: bool = False,
-) -> Listed:
+) -> EdgeList:
     """Name the nodes by the first of `name_keys` that tells them all apart, else by their ids."""
     index: dict[str, int] = {}
     for at, node in enumerate(nodes):
@@ -56,12 +57,12 @@ def list_records(
         texts = (["" if value is None else str(value)] for value in edge_attributes[weight])
         rows = Fields.from_rows(path, zip((edge.line for edge in edges), texts, strict=True))
         weights = read_weights(rows.column(0), options)
-    return Listed(
+    return EdgeList(
         len(nodes),
         ends.reshape(-1, 2),
         weights,
         names,
-        directed=directed,
+        one_way=directed,
         oriented=directed or oriented,
         attributes=attributes,
         edge_attributes=edge_attributes,

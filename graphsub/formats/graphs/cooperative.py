@@ -9,11 +9,12 @@ import numpy as np
 from graphsub.arrays import Floats
 from graphsub.errors import InputError
 from graphsub.formats.files import number_text
-from graphsub.formats.graphs.listed import Listed, find_attribute
+from graphsub.formats.graphs.options import find_attribute
 from graphsub.formats.tables.fields import is_number, marks_missing
 from graphsub.functions.class_cost import ClassCost, LabelCount
 from graphsub.functions.concave import NAMED, TwoPiece
 from graphsub.functions.cooperative import CooperativeCut
+from graphsub.graphs.edge_list import EdgeList
 
 logger = logging.getLogger(__name__)
 
@@ -21,7 +22,7 @@ Shape = str | TwoPiece
 
 
 def cooperative_from_listed(
-    listed: Listed,
+    listed: EdgeList,
     classes: str | None = None,
     concave: str | None = None,
     directed: bool | None = None,
@@ -63,7 +64,7 @@ def cooperative_from_listed(
 
 
 def find_terminals(
-    listed: Listed, source: str | None, target: str | None
+    listed: EdgeList, source: str | None, target: str | None
 ) -> tuple[int, int] | None:
     """Return the vertices with these names; without names, the file's own terminals, if any."""
     if source is None and target is None:
@@ -115,7 +116,7 @@ def _note_doubtful_classes(labels: Sequence[str | None]) -> None:
             logger.warning("%r and %r are different classes", seen[name.casefold()], name)
 
 
-def _note_reversed_edges(listed: Listed) -> None:
+def _note_reversed_edges(listed: EdgeList) -> None:
     tails, heads = listed.edges[listed.edges[:, 0] != listed.edges[:, 1]].astype(np.int64).T
     if listed.oriented and np.isin(tails * listed.n + heads, heads * listed.n + tails).any():
         logger.warning(
@@ -124,7 +125,7 @@ def _note_reversed_edges(listed: Listed) -> None:
         )
 
 
-def _weights(listed: Listed, title: str) -> Floats | None:
+def _weights(listed: EdgeList, title: str) -> Floats | None:
     """Return the weights, unless the reader took the only further column, the classes, for them."""
     if listed.weights is None or len(listed.edge_attributes) > 1 or title.casefold() == "weight":
         return listed.weights
@@ -135,7 +136,7 @@ def _weights(listed: Listed, title: str) -> Floats | None:
     return listed.weights
 
 
-def _listed_shapes(listed: Listed, labels: Sequence[str | None]) -> Shape | dict[str, Shape]:
+def _listed_shapes(listed: EdgeList, labels: Sequence[str | None]) -> Shape | dict[str, Shape]:
     if (title := find_attribute(listed.edge_attributes, "concave")) is None:
         return "sqrt"
     shapes: dict[str, Shape] = {}

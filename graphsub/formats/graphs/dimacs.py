@@ -10,16 +10,10 @@ import numpy as np
 
 from graphsub.arrays import Mask
 from graphsub.formats.files import PathLike, shown
-from graphsub.formats.graphs.listed import (
-    Listed,
-    NumberNames,
-    Options,
-    check_claim,
-    check_count,
-    read_weights,
-)
 from graphsub.formats.graphs.metis import vertex_weights
+from graphsub.formats.graphs.options import Options, check_claim, check_count, read_weights
 from graphsub.formats.tables.fields import Fields
+from graphsub.graphs.edge_list import EdgeList, NumberNames
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +23,7 @@ _ARC_KINDS = ("sp", "max")
 _BARE_KINDS = ("tw", "td")  # the PACE challenges' .gr files, whose edges have no letter
 
 
-def read_dimacs(path: PathLike, text: str, options: Options) -> Listed:
+def read_dimacs(path: PathLike, text: str, options: Options) -> EdgeList:
     """Read a DIMACS graph, shortest-path or maximum-flow file."""
     rows = Fields.split(path, text, marks="cC#%").filled()
     words = [word.lower() for word in rows.row(0)] if len(rows) else []
@@ -61,7 +55,7 @@ def read_dimacs(path: PathLike, text: str, options: Options) -> Listed:
     weights = read_weights(rows.column(lead + 2), options)
     if kind == "sp" and weights is not None:
         logger.info("the weights of a shortest-path file are lengths; --unweighted ignores them")
-    listed = Listed(n, edges, weights, NumberNames.from_one(n), directed=kind in _ARC_KINDS)
+    listed = EdgeList(n, edges, weights, NumberNames.from_one(n), one_way=kind in _ARC_KINDS)
     if not len(nodes):
         return listed
     nodes.require(nodes.widths == 3, "expected 'n vertex value'")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from graphsub.errors import InputError
 from graphsub.formats.files import refusal
 from graphsub.formats.graphs.edge_header import SOURCE, TARGET, plain
-from graphsub.formats.graphs.listed import Options
+from graphsub.formats.graphs.options import Options
 from graphsub.formats.tables.fields import Fields, is_number
 from graphsub.formats.tables.table import find_column
 

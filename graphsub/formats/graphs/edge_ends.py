@@ -9,9 +9,9 @@ import numpy as np
 
 from graphsub.arrays import Ids
 from graphsub.formats.files import shown
-from graphsub.formats.graphs.listed import NumberNames
 from graphsub.formats.tables.fields import Column, is_number
 from graphsub.formats.tables.table import unified
+from graphsub.graphs.edge_list import NumberNames
 
 logger = logging.getLogger(__name__)
 

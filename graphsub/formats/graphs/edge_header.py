@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from graphsub.formats.files import extension, shown
-from graphsub.formats.graphs.listed import Options
+from graphsub.formats.graphs.options import Options
 from graphsub.formats.tables.fields import Fields, is_number
 from graphsub.formats.tables.table import find_column, note_title, without_title
 

@@ -20,16 +20,17 @@ from graphsub.formats.graphs.edge_ends import (
     without_points,
 )
 from graphsub.formats.graphs.edge_header import commented_header, names_both_ends, split_header
-from graphsub.formats.graphs.listed import Listed, Options, read_weights
+from graphsub.formats.graphs.options import Options, read_weights
 from graphsub.formats.tables.fields import EMPTY, Column, Fields, is_number
 from graphsub.formats.tables.table import quoted, split_table
 from graphsub.functions.cut import CutFunction
+from graphsub.graphs.edge_list import EdgeList
 
 OWN_FIRST_LINE = re.compile(r"# source target( weight)?\n")
 _WITH_DICTIONARY = re.compile(r"(\S+)[ \t,;](\S+?)[ \t,;](\{.*\})\s*")
 
 
-def read_edge_list(path: PathLike, text: str, options: Options) -> Listed:
+def read_edge_list(path: PathLike, text: str, options: Options) -> EdgeList:
     """Read a list of edges between names. Whole numbers are sorted, and other names are not."""
     if re.match(rf"(?:#.*\n|\s)*+{_WITH_DICTIONARY.pattern}$", text[:10_000], re.MULTILINE):
         return _read_dictionaries(path, text, options)
@@ -63,7 +64,7 @@ def read_edge_list(path: PathLike, text: str, options: Options) -> Listed:
     titles = [*(header or ()), *map(str, range(len(header or ()) + 1, width + 1))]
     attributes = {titles[column]: _Cells(rows.column(column)) for column in others}
     edges, names = number_ends(*ends)
-    return Listed(len(names), edges, weights, names, edge_attributes=attributes)
+    return EdgeList(len(names), edges, weights, names, edge_attributes=attributes)
 
 
 class _Cells(Sequence[Any]):
@@ -82,7 +83,7 @@ class _Cells(Sequence[Any]):
         return str(code) if code >= 0 else self._words[~code] or None
 
 
-def _read_dictionaries(path: PathLike, text: str, options: Options) -> Listed:
+def _read_dictionaries(path: PathLike, text: str, options: Options) -> EdgeList:
     """Read ``u v {'weight': 2}``, which networkx writes by default."""
     edges = []
     for number, line in enumerate(text.split("\n"), 1):

@@ -10,7 +10,8 @@ from typing import Any
 
 from graphsub.formats.files import PathLike, line_at, refusal, shown, unescaped
 from graphsub.formats.graphs.attributed import Record, list_records
-from graphsub.formats.graphs.listed import Listed, Options
+from graphsub.formats.graphs.options import Options
+from graphsub.graphs.edge_list import EdgeList
 
 BANNER = re.compile(
     r"""(?:\s|\#.*|(?:creator|version|comment)\s+(?:"[^"]*"|\S+))*+graph\s*\[""", re.IGNORECASE
@@ -25,7 +26,7 @@ _ITEM = re.compile(
 )
 
 
-def read_gml(path: PathLike, text: str, options: Options) -> Listed:
+def read_gml(path: PathLike, text: str, options: Options) -> EdgeList:
     """Read the one graph of a GML file. Labels are the names if each node has its own."""
     records: dict[str, list[Record]] = {"graph": [], "node": [], "edge": []}
     for keys, record in _lists(path, text):

@@ -17,8 +17,9 @@ from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, number_text, refusal, shown
 from graphsub.formats.graphs.attributed import Record, list_records
 from graphsub.formats.graphs.edge_list import distinct_names
-from graphsub.formats.graphs.listed import Listed, Options
+from graphsub.formats.graphs.options import Options
 from graphsub.functions.cut import CutFunction
+from graphsub.graphs.edge_list import EdgeList
 
 logger = logging.getLogger(__name__)
 
@@ -136,7 +137,7 @@ def _typed(text: str, kind: str) -> Any:
     return text.strip() if text.startswith("\n") else text
 
 
-def read_graphml(path: PathLike, content: str | bytes, options: Options) -> Listed:
+def read_graphml(path: PathLike, content: str | bytes, options: Options) -> EdgeList:
     """Read a GraphML file. As bytes, it is decoded the way that it declares."""
     data = content.encode(errors="replace") if isinstance(content, str) else content
     data = data.removeprefix(b"\xef\xbb\xbf")

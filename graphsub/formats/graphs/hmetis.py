@@ -5,26 +5,20 @@ from collections.abc import Iterator
 import numpy as np
 
 from graphsub.formats.files import PathLike
-from graphsub.formats.graphs.listed import (
-    ListedHypergraph,
-    NumberNames,
-    Options,
-    check_claim,
-    check_count,
-    read_weights,
-)
 from graphsub.formats.graphs.metis import (
     split_header,
     vertex_weight_columns,
     vertex_weights,
     whole_weights,
 )
+from graphsub.formats.graphs.options import Options, check_claim, check_count, read_weights
 from graphsub.formats.tables.fields import Fields
 from graphsub.functions.cut import CutFunction
 from graphsub.functions.hypergraph import HypergraphCut
+from graphsub.graphs.edge_list import HyperedgeList, NumberNames
 
 
-def read_hmetis(path: PathLike, text: str, options: Options) -> ListedHypergraph:
+def read_hmetis(path: PathLike, text: str, options: Options) -> HyperedgeList:
     """Read an hMETIS file. With fmt 1 a weight opens each line; with 10 vertex weights follow."""
     fields = Fields.split(path, text, marks="%#").filled()
     header, rows = split_header(fields, "hyperedges vertices [fmt]", 3)
@@ -44,7 +38,9 @@ def read_hmetis(path: PathLike, text: str, options: Options) -> ListedHypergraph
     start = np.concatenate([[0], np.cumsum(rows.widths - weighted)])
     pins = rows.after(weighted).vertices(n)
     weights = read_weights(rows.column(0), options) if weighted else None
-    return ListedHypergraph(n, start, pins, weights, NumberNames.from_one(n), attributes)
+    return HyperedgeList(
+        n, start, pins, weights, NumberNames.from_one(n), attributes, (*attributes,)
+    )
 
 
 def hmetis_lines(f: CutFunction | HypergraphCut) -> Iterator[str]:

@@ -10,9 +10,10 @@ import numpy as np
 from graphsub.arrays import Ids, Ints
 from graphsub.formats.files import PathLike
 from graphsub.formats.graphs.edge_ends import number_ends
-from graphsub.formats.graphs.listed import Listed, Options, read_weights
+from graphsub.formats.graphs.options import Options, read_weights
 from graphsub.formats.tables.fields import Fields
 from graphsub.formats.tables.table import find_column, split_table
+from graphsub.graphs.edge_list import EdgeList
 
 logger = logging.getLogger(__name__)
 
@@ -23,7 +24,7 @@ BANNER = re.compile(
 )
 
 
-def read_konect(path: PathLike, text: str, options: Options) -> Listed:
+def read_konect(path: PathLike, text: str, options: Options) -> EdgeList:
     """Read a KONECT file. The two sides of a bipartite graph are named L1, ... and R1, ..."""
     banner = BANNER.match(text)
     shape, weighting = (banner[1].lower(), (banner[2] or "").lower()) if banner else ("asym", "")
@@ -55,7 +56,7 @@ def read_konect(path: PathLike, text: str, options: Options) -> Listed:
         edges = edges[_present(rows, edges if shape != "sym" else np.sort(edges))]
     elif weighting != "unweighted" or (abs(rows.column(2).codes) != 1).any():
         weights = read_weights(rows.column(2), options)
-    return Listed(len(names), edges, weights, names, shape == "asym", attributes=attributes)
+    return EdgeList(len(names), edges, weights, names, shape == "asym", attributes=attributes)
 
 
 def _as_comments(quoted_comments: re.Match[str]) -> str:

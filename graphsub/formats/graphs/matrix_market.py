@@ -9,16 +9,10 @@ import numpy as np
 
 from graphsub.arrays import Floats, Ids
 from graphsub.formats.files import PathLike, line_at, refusal, shown
-from graphsub.formats.graphs.listed import (
-    Listed,
-    NumberNames,
-    Options,
-    check_claim,
-    check_count,
-    read_weights,
-)
 from graphsub.formats.graphs.metis import split_header
+from graphsub.formats.graphs.options import Options, check_claim, check_count, read_weights
 from graphsub.formats.tables.fields import Fields
+from graphsub.graphs.edge_list import EdgeList, NumberNames
 
 BANNER = re.compile(r"^[ \t]*%+[ \t]*matrix ?market[ \t]+(matrix\b.*)", re.I | re.M)
 _KIND = re.compile(
@@ -27,7 +21,7 @@ _KIND = re.compile(
 )
 
 
-def read_matrix_market(path: PathLike, text: str, options: Options) -> Listed:
+def read_matrix_market(path: PathLike, text: str, options: Options) -> EdgeList:
     """Read a square matrix as the adjacency matrix of a graph."""
     layout, field, symmetry = "coordinate", None, "general"
     if banner := BANNER.search(text[:10_000]):
@@ -56,7 +50,7 @@ def read_matrix_market(path: PathLike, text: str, options: Options) -> Listed:
         check_claim(header, len(text), n, entries, "entries")
         check_count(rows, entries, "entries")
         edges, weights = _array(rows, n, field, symmetry, options)
-    return Listed(n, edges, weights, NumberNames.from_one(n), directed=symmetry == "general")
+    return EdgeList(n, edges, weights, NumberNames.from_one(n), one_way=symmetry == "general")
 
 
 def _coordinates(

@@ -10,20 +10,14 @@ import numpy as np
 from graphsub.arrays import Floats, Ids, Ints
 from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, shown
-from graphsub.formats.graphs.listed import (
-    Listed,
-    NumberNames,
-    Options,
-    check_claim,
-    check_count,
-    read_weights,
-)
+from graphsub.formats.graphs.options import Options, check_claim, check_count, read_weights
 from graphsub.formats.tables.fields import Column, Fields
 from graphsub.functions.cut import CutFunction
+from graphsub.graphs.edge_list import EdgeList, NumberNames
 from graphsub.graphs.listing import unmirrored
 
 
-def read_metis(path: PathLike, text: str, options: Options) -> Listed:
+def read_metis(path: PathLike, text: str, options: Options) -> EdgeList:
     """Read a METIS file, and check that both ends of each edge list it with one weight."""
     header, rows = split_header(Fields.split(path, text, marks="%#"), "n m [fmt [ncon]]", 4)
     n, m, code, ncon = [*header.after(0).integers("a count").tolist(), 0, 0][:4]
@@ -66,7 +60,9 @@ def read_metis(path: PathLike, text: str, options: Options) -> Listed:
         for column in range(lead if n else 0)
     }
     kept = None if weights is None else weights[once]
-    return Listed(n, edges, kept, NumberNames.from_one(n), oriented=False, attributes=attributes)
+    own = tuple(attributes)[sized:]
+    names = NumberNames.from_one(n)
+    return EdgeList(n, edges, kept, names, False, False, attributes, instance_weights=own)
 
 
 def split_header(fields: Fields, form: str, most: int) -> tuple[Fields, Fields]:

@@ -13,15 +13,9 @@ import numpy as np
 
 from graphsub.arrays import Floats, Ids
 from graphsub.formats.files import PathLike, refusal, shown, unescaped
-from graphsub.formats.graphs.listed import (
-    Listed,
-    NumberNames,
-    Options,
-    check_claim,
-    check_count,
-    read_weights,
-)
+from graphsub.formats.graphs.options import Options, check_claim, check_count, read_weights
 from graphsub.formats.tables.fields import EMPTY, Column, Fields
+from graphsub.graphs.edge_list import EdgeList, NumberNames
 from graphsub.graphs.listing import is_mirrored
 
 logger = logging.getLogger(__name__)
@@ -53,7 +47,7 @@ class _Links(NamedTuple):
     directed: bool
 
 
-def read_pajek(path: PathLike, text: str, options: Options) -> Listed:
+def read_pajek(path: PathLike, text: str, options: Options) -> EdgeList:
     """Read the first network of a Pajek file. Its partitions and vectors become attributes."""
     sections = list(_sections(path, text))
     if sections and sections[0].kind == "network":
@@ -85,7 +79,7 @@ def read_pajek(path: PathLike, text: str, options: Options) -> Listed:
         logger.warning("%s has no section '*Edges' or '*Arcs', so the graph has no edges", path)
     edges, weights = _joined(links)
     directed = bool(links) and all(part.directed for part in links if len(part.edges))
-    return Listed(n, edges, weights, names, directed, attributes=attributes)
+    return EdgeList(n, edges, weights, names, directed, attributes=attributes)
 
 
 def _sections(path: PathLike, text: str) -> Iterator[_Section]:

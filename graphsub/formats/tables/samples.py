@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from graphsub.arrays import Floats, Ints
 from graphsub.formats.files import PathLike, shown
-from graphsub.formats.graphs.listed import Options
+from graphsub.formats.graphs.options import Options
 from graphsub.formats.tables.fields import EMPTY, Column, Fields, is_number, marks_missing
 from graphsub.formats.tables.table import (
     find_column,

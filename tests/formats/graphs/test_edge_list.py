@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import graphsub as gs
-from graphsub.formats.reading import read_listed
+from graphsub.formats.reading import read_edges
 from tests.formats.support import read, refused
 
 ROWS = [["oak", "elm", "3"], ["elm", "fir", "2.5"], ["fir", "oak", "4"]]
@@ -173,7 +173,7 @@ def test_numbers_are_sorted_and_other_names_keep_their_order(file):
 
 
 def test_further_columns_are_edge_attributes(file):
-    listed = read_listed(file("e.csv", "source,target,class\na,b,road\nb,a,\na,a,7\n"))
+    listed = read_edges(file("e.csv", "source,target,class\na,b,road\nb,a,\na,a,7\n"))
     assert listed.edges.tolist() == [[0, 1], [1, 0], [0, 0]]
     assert list(listed.edge_attributes["class"]) == ["road", None, "7"]
 

@@ -6,7 +6,7 @@ import scipy.io
 import scipy.sparse
 
 import graphsub as gs
-from graphsub.formats.reading import read_listed
+from graphsub.formats.reading import read_edges
 from tests.formats.support import read, refused
 
 PATH = {"1-2": 1, "2-3": 1}
@@ -151,8 +151,8 @@ def test_what_stands_beside_the_edges(file, notes):
     text = (
         "*Vertices 2\n*Edges\n1 2\n*Partition team\n*Vertices 2\n4\n5\n*Vector\n*Vertices 2\n.5\n1"
     )
-    assert read_listed(file("g.paj", text)).attributes == {"team": [4, 5], "vector": [0.5, 1]}
-    flow = read_listed(file("g.max", "p max 3 1\nn 3 s\nn 2 t\na 3 2 4\n"), largest_component=True)
+    assert read_edges(file("g.paj", text)).attributes == {"team": [4, 5], "vector": [0.5, 1]}
+    flow = read_edges(file("g.max", "p max 3 1\nn 3 s\nn 2 t\na 3 2 4\n"), largest_component=True)
     assert (flow.directed, flow.terminals, flow.names) == (True, (1, 0), ["2", "3"])
-    read_listed(file("out.g", "% sym unweighted\n% 3 3 3\n1 2\n"))
+    read_edges(file("out.g", "% sym unweighted\n% 3 3 3\n1 2\n"))
     assert "announces 3 edges on 3 vertices, but lists 1 on 2" in notes.text

@@ -43,8 +43,9 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Write a seeded instance, and say what its optima are."""
+    from graphsub.comparison.instances.generated import generate
     from graphsub.formats.files import check_writable
-    from graphsub.generators.generate import FAMILIES, generate
+    from graphsub.generators.generate import FAMILIES
 
     if family == "list":
         print_json({"families": FAMILIES}) if json else say("\n".join(FAMILIES))

@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from graphsub.comparison.discovery import Catalogue
+from graphsub.comparison.instances.discovery import Catalogue
 from graphsub.comparison.questions import (
     checked_limits,
     checked_questions,

@@ -8,8 +8,8 @@ import pytest
 from scipy import optimize, sparse
 
 import graphsub as gs
-from graphsub.comparison.discovery import groups_path
-from graphsub.comparison.index import read_index
+from graphsub.comparison.instances.discovery import groups_path
+from graphsub.comparison.instances.index import read_index
 from graphsub.comparison.problem import read_contents
 from graphsub.comparison.running.tasks import HashedFile, Instance, file_hash
 from graphsub.generators import generate as generators

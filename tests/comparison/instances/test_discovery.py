@@ -3,7 +3,7 @@
 import pytest
 
 import graphsub as gs
-from graphsub.comparison.discovery import Catalogue
+from graphsub.comparison.instances.discovery import Catalogue
 from graphsub.comparison.running.tasks import Question
 
 

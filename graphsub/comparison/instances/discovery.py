@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from graphsub.comparison.index import Entry, read_index
+from graphsub.comparison.instances.index import Entry, read_index
 from graphsub.comparison.running.tasks import HashedFile, Instance, Question
 from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, extension

@@ -1,0 +1,1 @@
+"""Where instances come from: files and folders, their index, and the generators."""

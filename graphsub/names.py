@@ -5,6 +5,7 @@ number, so networkx's node 1 is never taken for position 1.
 """
 
 import difflib
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from itertools import islice
@@ -15,6 +16,7 @@ import numpy as np
 from graphsub.arrays import Ints
 from graphsub.errors import InputError
 
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _HINT_CANDIDATES = 50_000  # keeps a refusal quick on a large graph
 
 
@@ -25,6 +27,21 @@ def label_text(label: Hashable) -> str:
     if isinstance(label, float) and label.is_integer():
         return str(int(label))
     return str(label)
+
+
+def visible(text: object) -> str:
+    """Return `text` with control characters spelled out, so that a name cannot forge a line."""
+    return _CONTROL.sub(lambda found: ascii(found.group())[1:-1], str(text))
+
+
+def is_missing(label: object) -> bool:
+    """Whether a name or a label stands for none: ``None``, NaN, pandas.NA or empty text."""
+    if isinstance(label, tuple):
+        return any(is_missing(part) for part in label)
+    try:
+        return label is None or bool(label != label) or (isinstance(label, str) and not label)
+    except TypeError:  # pandas.NA will not say whether it equals itself
+        return True
 
 
 def some(names: Sequence[Hashable], most: int = 3) -> str:

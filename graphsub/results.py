@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+import html
+import math
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from graphsub.arrays import Ints
+from graphsub.arrays import Floats, Ints, Mask
 from graphsub.errors import InputError
-from graphsub.names import check_distinct
+from graphsub.names import check_distinct, label_text, some
 from graphsub.rounding import relative_gap
 
 if TYPE_CHECKING:
     import igraph
+
+CutEdge = tuple[Hashable, Hashable, float]
+_ROWS_SHOWN = 30
 
 
 class Named(Protocol):
@@ -22,6 +28,26 @@ class Named(Protocol):
 
     @property
     def names(self) -> Sequence[Hashable]: ...
+
+
+class Witness(NamedTuple):
+    """`cluster` holds this `share` of `group`."""
+
+    group: Hashable
+    cluster: int
+    share: float
+
+
+def html_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
+    """Return a table for a notebook, in which every cell is plain text."""
+
+    def row(cells: Sequence[object], tag: str) -> str:
+        # A notebook would typeset what stands between two dollar signs.
+        texts = (html.escape(str(cell)).replace("$", "<span>$</span>") for cell in cells)
+        return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in texts) + "</tr>"
+
+    head = row(header, "th") if header else ""
+    return f"<table>{head}{''.join(row(cells, 'td') for cells in rows)}</table>"
 
 
 class Certified:
@@ -69,6 +95,25 @@ class Solution(Certified):
         names = self._function.names
         return [names[element] for element in self.subset.tolist()]
 
+    @cached_property
+    def cut_edges(self) -> list[CutEdge] | None:
+        """For a graph's cut, each cut edge as (name inside, name outside, weight)."""
+        if (listing := getattr(self._function, "_cut_edges", None)) is None:
+            return None
+        mask: Mask = np.zeros(len(self._function.names), np.bool_)
+        mask[self.subset] = True
+        edges: list[CutEdge] | None = listing(mask)
+        return edges
+
+    def _repr_html_(self) -> str:
+        rows = [
+            ("value", f"{self.value:.12g}"),
+            ("lower bound", f"{self.lower_bound:.12g}"),
+            ("optimal", "proved" if self.optimal else "not proved"),
+            ("elements", some(self.names, _ROWS_SHOWN)),
+        ]
+        return html_table((), rows)
+
     def __repr__(self) -> str:
         shown = self.subset.tolist() if len(self.subset) <= 10 else f"<{len(self.subset)} elements>"
         return f"Solution(subset={shown}, value={self.value:.12g})"
@@ -89,8 +134,18 @@ class Partition(Certified):
     cut_weight, cut_weight_bound
         The weight of the cut edges or hyperedges, and a lower bound on it. ``None`` for other
         functions.
+    objective, score, score_bound
+        The objective that was asked for, its value, and a bound that no feasible partition beats:
+        from above for modularity, else from below. `gap` and `optimal` speak of these.
     group, cluster, share
         The witness: `cluster` holds this `share` of `group`. ``None`` without groups.
+    witnesses
+        The same three for each group that meets its share.
+    absent
+        By group, how many of its members are not in the graph. Shares leave them out.
+    stability
+        By element, the share of the search's starts in which it stayed with its cluster.
+        ``None`` where no search made several starts.
     method
         The method that found it.
     """
@@ -105,7 +160,23 @@ class Partition(Certified):
     cluster: int | None
     share: float | None
     method: str
-    _function: Named = field(repr=False)
+    objective: str = "cut"
+    score: float = math.nan
+    score_bound: float = math.nan
+    witnesses: Sequence[Witness] = ()
+    absent: Mapping[Hashable, int] = field(default_factory=dict)
+    stability: Floats | None = None
+    _function: Named
+    _groups: Sequence[Hashable] | None = None  # by element, its label or None
+
+    @property
+    def gap(self) -> float:
+        """The distance between the score and its bound, as a share of the larger."""
+        if math.isnan(self.score):
+            return super().gap
+        if self.objective == "modularity":
+            return relative_gap(self.score_bound, self.score)
+        return relative_gap(self.score, self.score_bound)
 
     @property
     def sizes(self) -> list[int]:
@@ -125,6 +196,15 @@ class Partition(Certified):
             clusters[label].add(name)
         return clusters
 
+    def to_frame(self) -> Any:
+        """Return a pandas DataFrame, indexed by name: cluster, and group and stability if known."""
+        import pandas
+
+        columns = {"cluster": self.labels, "group": self._groups, "stability": self.stability}
+        names = pandas.Index(self._function.names, name="vertex", tupleize_cols=False)
+        known = {title: values for title, values in columns.items() if values is not None}
+        return pandas.DataFrame(known, index=names)
+
     def to_vertex_clustering(self) -> igraph.VertexClustering:
         """Return the partition as igraph's type. The function must be a graph's cut."""
         import igraph
@@ -136,12 +216,29 @@ class Partition(Certified):
         weights = {"weights": "weight"} if graph.is_weighted() else {}
         return igraph.VertexClustering(graph, self.labels.tolist(), modularity_params=weights)
 
+    def _repr_html_(self) -> str:
+        held: dict[int, list[str]] = {}
+        for group, cluster, share in self.witnesses:
+            held.setdefault(cluster, []).append(f"{label_text(group)} ({share:.3g})")
+        sizes = self.sizes[:_ROWS_SHOWN]
+        clusters = [(i, size, ", ".join(held.get(i, ()))) for i, size in enumerate(sizes)]
+        header = ("cluster", "size", "groups that meet their share")[: 2 + bool(held)]
+        summary = [
+            ("clusters", self.k),
+            (self.objective, f"{self.score:.12g}"),
+            ("bound", f"{self.score_bound:.12g}"),
+            ("optimal", "proved" if self.optimal else "not proved"),
+        ]
+        return html_table((), summary) + html_table(header, (r[: len(header)] for r in clusters))
+
     def __repr__(self) -> str:
         parts = [f"k={self.k}"]
         if self.k <= 10:
             parts.append(f"sizes={self.sizes}")
-        # On a hypergraph, `optimal` speaks of the value and not of the cut weight.
-        if self.cut_weight is None or getattr(self._function, "_largest_edge", 2) > 2:
+        if self.objective != "cut":
+            parts.append(f"{self.objective}={self.score:.6g}")
+        elif self.cut_weight is None or getattr(self._function, "_largest_edge", 2) > 2:
+            # On a hypergraph, `optimal` speaks of the value and not of the cut weight.
             parts.append(f"value={self.value:.12g}")
         else:
             parts.append(f"cut_weight={self.cut_weight:.12g}")

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from graphsub.cli._shared.interrupt import end_on_interrupt
 from graphsub.cli._shared.output import logging_to_stderr, say
@@ -61,10 +62,22 @@ def _reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
+class _Command(TyperCommand):
+    """Refuses an option that is given twice, of which the parser would keep only the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(args=list(args))
+        for option in given:
+            if given.count(option) > 1 and not option.multiple:
+                say(f"error: {'/'.join(option.opts)} is given more than once; keep one", err=True)
+                raise typer.Exit(2)
+        return super().parse_args(ctx, args)
+
+
 for _module in pkgutil.iter_modules(__path__):
     if not _module.name.startswith("_"):
         _command = importlib.import_module(f"{__name__}.{_module.name}").command
-        app.command(_module.name)(_reporting_errors(_command))
+        app.command(_module.name, cls=_Command)(_reporting_errors(_command))
 
 
 def _drop_native_output() -> None:

@@ -13,8 +13,10 @@ from graphsub.arrays import Floats, Ids, Ints, Mask
 from graphsub.errors import InputError, whole_number
 from graphsub.functions.class_cost import ClassCost
 from graphsub.functions.oracle import OracleFunction, SetFunction, Subset, as_mask
-from graphsub.graphs.conversion import convert, is_instance, to_igraph
+from graphsub.graphs.conversion import convert, to_igraph
+from graphsub.graphs.frames import is_instance
 from graphsub.graphs.listing import MAX_TOTAL_WEIGHT, checked_edges
+from graphsub.results import CutEdge
 
 if TYPE_CHECKING:
     import igraph
@@ -67,7 +69,7 @@ class CooperativeCut(SetFunction):
         self._hold(n, edges, directed, names, cost, vertex_costs)
         self._attributes = attributes
         if is_instance(graph, "igraph", "Graph"):
-            self.graph = graph
+            self.graph = graph.copy()
 
     @classmethod
     def from_edges(
@@ -80,7 +82,21 @@ class CooperativeCut(SetFunction):
         directed: bool = False,
         names: Sequence[Hashable] | None = None,
     ) -> CooperativeCut:
-        """Make the cooperative cut of `edges`, pairs of vertices in 0..n-1."""
+        """Make the cooperative cut of a list of edges.
+
+        Parameters
+        ----------
+        n, edges
+            The number of vertices, and pairs of vertices in 0..n-1.
+        cost, vertex_costs
+            As for the class.
+        directed, names
+            Whether the edges are arcs, and one name for each vertex.
+
+        Returns
+        -------
+        CooperativeCut
+        """
         f = cls.__new__(cls)
         pairs = checked_edges(whole_number(n, "the number of vertices"), edges).copy()
         f._hold(n, pairs, directed, None if names is None else list(names), cost, vertex_costs)
@@ -107,14 +123,25 @@ class CooperativeCut(SetFunction):
 
     @cached_property
     def graph(self) -> igraph.Graph:
-        """The graph, with the same edge ids: the caller's own, if it was igraph's."""
+        """The graph, with the same edge ids."""
         graph = to_igraph(self.n, self._ends, directed=self.directed)
         if not isinstance(self.names, range):
             graph.vs["name"] = list(self.names)
         return graph
 
     def cut_edges(self, subset: Subset) -> Ints:
-        """Return the ids of the edges that `subset` cuts."""
+        """Find the edges that a set of vertices cuts.
+
+        Parameters
+        ----------
+        subset
+            A boolean mask, or indices of vertices.
+
+        Returns
+        -------
+        numpy.ndarray
+            The edges' ids.
+        """
         return np.flatnonzero(self._crossing(as_mask(self.n, subset)))
 
     def __repr__(self) -> str:
@@ -122,6 +149,16 @@ class CooperativeCut(SetFunction):
 
     def _crossing(self, side: Mask) -> Mask:
         return crossing(self._ends, side, self.directed)
+
+    def _cut_edges(self, mask: Mask) -> list[CutEdge]:
+        """Under a cost that has no weights, an edge's is what it would cost alone."""
+        cut = np.flatnonzero(self._crossing(mask))
+        ends = np.where(mask[self._ends[cut, :1]], self._ends[cut], self._ends[cut, ::-1])
+        if isinstance(self.cost, ClassCost):
+            weights = self.cost._weights[0, cut]
+        else:
+            weights = np.array([self.cost([edge]) for edge in cut]) - self.cost._empty_value()
+        return self._named_edges(ends[:, 0], ends[:, 1], weights)
 
     def _vertex_cost(self, side: Mask) -> float:
         if not self._pulled:

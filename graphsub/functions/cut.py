@@ -16,7 +16,8 @@ from graphsub.errors import whole_number
 from graphsub.functions.oracle import SetFunction
 from graphsub.functions.walk import Walk
 from graphsub.graphs.adjacency import Adjacency
-from graphsub.graphs.conversion import convert, is_instance, to_igraph
+from graphsub.graphs.conversion import convert, to_igraph
+from graphsub.graphs.frames import is_frame, is_instance
 from graphsub.graphs.listing import checked_edges, checked_weights, simplify_listing
 from graphsub.kernels import adjacency as kernels
 
@@ -27,14 +28,16 @@ if TYPE_CHECKING:
 class CutFunction(SetFunction):
     """The weight of the edges between a set of vertices and the rest.
 
-    Loops are dropped, and the parallel edges of an undirected graph add up. A directed graph or a
-    matrix follows the rule for files: if every arc has its reverse with the same weight, each edge
-    counts once; otherwise weighted arcs add up. The graph is read once, and never changed.
+    Loops are dropped, and the parallel edges of an undirected graph add up. A directed graph, a
+    matrix or a frame follows the rule for files: if every arc has its reverse with the same weight,
+    each edge counts once; otherwise weighted arcs add up.
+    The graph is read once, and never changed.
 
     Parameters
     ----------
     graph
-        An igraph or networkx graph, or a sparse or dense adjacency matrix.
+        An igraph or networkx graph, a sparse or dense adjacency matrix, or a pandas or polars frame
+        that holds a matrix or the columns ``source`` and ``target``.
     weights
         An edge attribute's name, one number for each edge, or ``None`` for unit weights.
         By default the attribute ``"weight"``, if the graph has it.
@@ -56,16 +59,19 @@ class CutFunction(SetFunction):
 
     def __init__(self, graph: Any, weights: ArrayLike | EllipsisType | None = ...) -> None:
         n, edges, values, directed, names, attributes = convert(graph, weights)
-        if directed:
+        if directed or is_frame(graph):
             adjacency = simplify_listing(n, edges, values)
         else:
             adjacency = Adjacency.from_edges(
                 n, edges, np.ones(len(edges)) if values is None else values
             )
         self._hold(adjacency, names, attributes)
-        same_edges = not directed and adjacency.m == len(edges) and weights is ...
-        if same_edges and is_instance(graph, "igraph", "Graph"):
-            self.graph = graph
+        if is_instance(graph, "igraph", "Graph"):
+            if "vertex_weights" in graph.attributes():
+                listed = np.atleast_1d(graph["vertex_weights"]).tolist()
+                self._instance_weights = tuple(name for name in listed if name in attributes)
+            if not directed and adjacency.m == len(edges) and weights is ...:
+                self.graph = graph.copy()  # which keeps the edges' other attributes
 
     @classmethod
     def from_edges(
@@ -76,7 +82,19 @@ class CutFunction(SetFunction):
         *,
         names: Sequence[Hashable] | None = None,
     ) -> CutFunction:
-        """Make the cut function of `edges`, pairs of vertices in 0..n-1. Repeats add up."""
+        """Make the cut function of a list of edges. Repeats add up.
+
+        Parameters
+        ----------
+        n, edges
+            The number of vertices, and pairs of vertices in 0..n-1.
+        weights, names
+            One number for each edge, by default 1, and one name for each vertex.
+
+        Returns
+        -------
+        CutFunction
+        """
         n = whole_number(n, "the number of vertices")
         pairs = checked_edges(n, edges)
         adjacency = Adjacency.from_edges(n, pairs, checked_weights(weights, len(pairs)))
@@ -105,7 +123,7 @@ class CutFunction(SetFunction):
 
     @cached_property
     def graph(self) -> igraph.Graph:
-        """The simple undirected graph whose cuts these are: the caller's own, if it was that."""
+        """The simple undirected graph whose cuts these are."""
         edges, weights = self._adjacency.edges()
         graph = to_igraph(self.n, edges)
         graph.es["weight"] = weights.tolist()
@@ -113,6 +131,8 @@ class CutFunction(SetFunction):
             graph.vs[name] = values.tolist() if isinstance(values, np.ndarray) else list(values)
         if not isinstance(self.names, range):
             graph.vs["name"] = list(self.names)
+        if self._instance_weights:
+            graph["vertex_weights"] = self._instance_weights
         return graph
 
     def __repr__(self) -> str:

@@ -15,6 +15,8 @@ from graphsub.contraction.hypergraph import HypergraphContraction
 from graphsub.contraction.state import Contraction
 from graphsub.errors import InputError, whole_number
 from graphsub.functions.oracle import SetFunction
+from graphsub.graphs.conversion import matrix_entries
+from graphsub.graphs.frames import is_frame
 from graphsub.graphs.incidence import Incidence, relabel_pins
 from graphsub.graphs.listing import check_limits, checked_weights
 
@@ -37,7 +39,7 @@ class HypergraphCut(SetFunction):
     n
         The number of vertices.
     hyperedges
-        Collections of vertices in 0..n-1.
+        Collections of vertices in 0..n-1, or an incidence matrix with one hyperedge a row.
     weights
         One finite number of at least 0 for each hyperedge; by default 1.
 
@@ -64,7 +66,7 @@ class HypergraphCut(SetFunction):
         *,
         names: Sequence[Hashable] | None = None,
     ) -> None:
-        incidence = _checked_incidence(n, *_flattened(hyperedges), weights)
+        incidence = _checked_incidence(n, *_flattened(n, hyperedges), weights)
         self._hold(incidence, None if names is None else list(names))
 
     @classmethod
@@ -149,7 +151,11 @@ class HypergraphCut(SetFunction):
         return HypergraphContraction(self._incidence)
 
 
-def _flattened(hyperedges: Iterable[Iterable[int]]) -> tuple[Ints, Any]:
+def _flattened(n: int, hyperedges: Any) -> tuple[Ints, Any]:
+    if hasattr(hyperedges, "tocoo"):
+        return _from_incidence_matrix(n, hyperedges)
+    if is_frame(hyperedges) or isinstance(hyperedges, np.matrix):
+        hyperedges = np.asarray(hyperedges)
     if isinstance(hyperedges, Mapping):
         raise InputError(f"{_EXPECTED}; for a mapping, pass its values()")
     try:
@@ -157,7 +163,25 @@ def _flattened(hyperedges: Iterable[Iterable[int]]) -> tuple[Ints, Any]:
         pins = np.array(list(chain.from_iterable(listed)))
     except (TypeError, ValueError):
         raise InputError(_EXPECTED) from None
+    # As lists of vertices, three or more columns of 0 and 1 would repeat a vertex in every row.
+    widths = set(map(len, listed))
+    if len(widths) == 1 and n in (len(listed), *widths) and pins.ndim == 1:
+        is_binary = pins.dtype.kind in "iuf" and min(n, *widths) > 2 and np.isin(pins, (0, 1)).all()
+        if is_binary or pins.dtype == np.bool_:
+            return _from_incidence_matrix(n, pins.reshape(len(listed), -1))
     return np.cumsum([0, *map(len, listed)]), pins
+
+
+def _from_incidence_matrix(n: int, matrix: Any) -> tuple[Ints, Ints]:
+    if matrix.shape[1:] != (n,):
+        raise InputError(
+            f"an incidence matrix has one row a hyperedge and {n} columns, one a vertex, got shape "
+            f"{matrix.shape}; if its rows are the vertices, pass its transpose"
+        )
+    rows, pins, entries = matrix_entries(matrix)
+    if (entries != 1).any():
+        raise InputError("an incidence matrix holds only 0 and 1; pass the weights as weights=")
+    return np.searchsorted(rows, np.arange(matrix.shape[0] + 1)), pins
 
 
 def _checked_incidence(

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from graphsub.arrays import Floats, Ints, Mask
+from graphsub.arrays import Floats, Ids, Ints, Mask
 from graphsub.contraction.state import Contraction, OracleContraction
 from graphsub.errors import InputError, whole_number
 from graphsub.functions.walk import OracleWalk, Walk
 from graphsub.graphs.adjacency import Adjacency
 from graphsub.graphs.incidence import Incidence
+from graphsub.results import CutEdge
 from graphsub.rounding import rounding_error
 
 Subset = Iterable[int] | Mask | Ints
@@ -75,6 +76,8 @@ class SetFunction(ABC):
     _threaded = False
     # The most elements in one edge, for functions that have edges.
     _largest_edge = 2
+    # The vertex attributes that the instance's own file gives as vertex weights.
+    _instance_weights: tuple[str, ...] = ()
     # Makes NumPy leave `array + f` and `scalar * f` to the operators below.
     __array_ufunc__ = None
 
@@ -194,6 +197,18 @@ class SetFunction(ABC):
         A cut only adds weights up, so its error shrinks with it, and this is 0.
         """
         return rounding_error(values) if self._edges() is None else 0.0
+
+    def _cut_edges(self, mask: Mask) -> list[CutEdge] | None:
+        """Return the edges that `mask` cuts, each with its end inside first, if f has a graph."""
+        if not isinstance(graph := self._edges(), Adjacency):
+            return None
+        tails = graph.tails()
+        leaving = mask[tails] & ~mask[graph.head]
+        return self._named_edges(tails[leaving], graph.head[leaving], graph.weight[leaving])
+
+    def _named_edges(self, tails: Ids, heads: Ids, weights: Floats) -> list[CutEdge]:
+        listed = zip(tails.tolist(), heads.tolist(), weights.tolist(), strict=True)
+        return [(self.names[u], self.names[v], weight) for u, v, weight in listed]
 
     def _cut_weight(self, labels: Ints) -> float | None:
         """Return the weight of the edges that `labels` cuts, for functions that have edges."""

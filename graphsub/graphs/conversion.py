@@ -1,15 +1,19 @@
-"""Read graphs of igraph, networkx and SciPy into arrays without importing them, and back."""
+"""Read graphs of igraph, networkx, SciPy and frames into arrays, without importing those."""
 
-import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import chain
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphsub.arrays import Floats, Ids, Ints
-from graphsub.errors import InputError
+from graphsub.errors import InputError, warn
+from graphsub.graphs.frames import frame_columns, is_frame, is_instance, row_names
 from graphsub.graphs.listing import checked_edges, checked_weights
+from graphsub.names import check_distinct, is_missing, label_text, some
+
+_END_TITLES = ("source", "target"), ("from", "to"), ("src", "dst"), ("u", "v")
 
 
 class Converted(NamedTuple):
@@ -23,17 +27,18 @@ class Converted(NamedTuple):
     attributes: dict[str, Sequence[Any]]
 
 
-def is_instance(value: object, module: str, kind: str) -> bool:
-    """Test against a library's class. A library that nobody imported has no instances."""
-    return module in sys.modules and isinstance(value, getattr(sys.modules[module], kind, ()))
-
-
 def convert(graph: Any, weights: Any = ...) -> Converted:
     """Read `graph`. `weights` is as for `CutFunction`."""
     if is_instance(graph, "igraph", "Graph"):
         return _from_igraph(graph, weights)
     if is_instance(graph, "networkx", "Graph"):
         return _from_networkx(graph, weights)
+    if is_frame(graph):
+        return _from_frame(graph, weights)
+    if isinstance(graph, list) and graph and all(isinstance(row, list) for row in graph):
+        if len(set(map(len, graph))) > 1:
+            raise InputError("the rows of an adjacency matrix must have one length")
+        return _from_matrix(np.array(graph), weights)
     if hasattr(graph, "tocoo") or isinstance(graph, np.ndarray):
         return _from_matrix(graph, weights)
     raise InputError(
@@ -52,10 +57,19 @@ def to_igraph(n: int, edges: Ids | Ints, *, directed: bool = False) -> Any:
     return graph
 
 
-def _weight_attribute(weights: Any, available: Sequence[Hashable], m: int) -> str | None:
+def _weight_attribute(
+    weights: Any, available: Sequence[Hashable], m: int, column: Callable[[Any], Iterable[Any]]
+) -> str | None:
     """Return the edge attribute that `weights` names, if it names one."""
     if weights is ...:
-        return "weight" if "weight" in available else None
+        if "weight" in available:
+            return "weight"
+        if numeric := [name for name in available if m and _holds_numbers(column(name))]:
+            warn(
+                f"every edge weighs 1, and the edge attributes {some(numeric, 10)} are not used; "
+                f"to use one, pass CutFunction(graph, weights={numeric[0]!r})"
+            )
+        return None
     if not isinstance(weights, str):
         return None
     if m and weights not in available:
@@ -63,6 +77,11 @@ def _weight_attribute(weights: Any, available: Sequence[Hashable], m: int) -> st
             f"no edge attribute is called {weights!r}; the graph has {list(available)}"
         )
     return weights if m else None
+
+
+def _holds_numbers(values: Iterable[Any]) -> bool:
+    first = next((value for value in values if value is not None), None)
+    return isinstance(first, Real) and not isinstance(first, bool)
 
 
 def _given_weights(weights: Any, m: int) -> Floats | None:
@@ -74,7 +93,7 @@ def _given_weights(weights: Any, m: int) -> Floats | None:
 def _from_igraph(graph: Any, weights: Any) -> Converted:
     m = graph.ecount()
     edges = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int32, 2 * m).reshape(m, 2)
-    if attribute := _weight_attribute(weights, graph.edge_attributes(), m):
+    if attribute := _weight_attribute(weights, graph.edge_attributes(), m, graph.es.__getitem__):
         weights = graph.es[attribute]
     attributes = {name: graph.vs[name] for name in graph.vertex_attributes()}
     names = attributes.get("name", attributes.get("_nx_name"))
@@ -88,8 +107,12 @@ def _from_networkx(graph: Any, weights: Any) -> Converted:
     listed = list(graph.edges(data=True))
     edges = checked_edges(len(names), [(index[u], index[v]) for u, v, _ in listed])
     available = list(dict.fromkeys(key for *_, data in listed for key in data))
-    if attribute := _weight_attribute(weights, available, len(listed)):
-        weights = [data.get(attribute) for *_, data in listed]
+
+    def column(attribute: Hashable) -> list[Any]:
+        return [data.get(attribute) for *_, data in listed]
+
+    if attribute := _weight_attribute(weights, available, len(listed), column):
+        weights = column(attribute)
     nodes = [data for _, data in graph.nodes(data=True)]
     keys = dict.fromkeys(key for data in nodes for key in data if isinstance(key, str))
     attributes: dict[str, Sequence[Any]] = {key: [data.get(key) for data in nodes] for key in keys}
@@ -97,39 +120,94 @@ def _from_networkx(graph: Any, weights: Any) -> Converted:
     return Converted(len(names), edges, values, graph.is_directed(), names, attributes)
 
 
+def _from_frame(frame: Any, weights: Any) -> Converted:
+    """Read a matrix, whose rows and columns have the same names, or else a list of edges."""
+    columns, rows = frame_columns(frame), row_names(frame)
+    if rows is None and len(columns) == len(frame) + 1 and _same_names(columns[0][1], columns[1:]):
+        rows = columns.pop(0)[1].tolist()
+    titles = [title for title, _ in columns]
+    if rows is not None and _same_names(rows, columns):
+        check_distinct(rows)
+        by_text = {label_text(title): values for title, values in columns}
+        matrix = np.column_stack([by_text[label_text(name)] for name in rows])
+        return _from_matrix(matrix, weights)._replace(names=rows)
+    by_title = {label_text(title).casefold(): values for title, values in columns}
+    for ends in _END_TITLES:
+        if by_title.keys() >= set(ends):
+            others = {t: v for t, v in columns if label_text(t).casefold() not in ends}
+            return _from_edge_table(by_title[ends[0]], by_title[ends[1]], others, weights)
+    if len(columns) == len(frame) and rows is None and _are_numbers(columns):
+        names = None if titles == list(range(len(titles))) else titles
+        return _from_matrix(np.column_stack([v for _, v in columns]), weights)._replace(names=names)
+    if len(columns) == 2 and all(values.dtype.kind != "f" for _, values in columns):
+        return _from_edge_table(columns[0][1], columns[1][1], {}, weights)
+    raise InputError(
+        f"a frame with the columns {some(titles, 6)} is no graph: a list of edges has the columns "
+        "source and target, and a matrix has the same names on its rows and columns; for a table "
+        "of records use similarity_graph"
+    )
+
+
+def _same_names(rows: Any, columns: list[tuple[Hashable, np.ndarray]]) -> bool:
+    return sorted(map(label_text, rows)) == sorted(label_text(title) for title, _ in columns)
+
+
+def _are_numbers(columns: list[tuple[Hashable, np.ndarray]]) -> bool:
+    return all(values.dtype.kind in "biuf" for _, values in columns)
+
+
+def _from_edge_table(
+    tails: np.ndarray, heads: np.ndarray, others: dict[Hashable, np.ndarray], weights: Any
+) -> Converted:
+    index: dict[Hashable, int] = {}
+    listed = chain.from_iterable(zip(tails.tolist(), heads.tolist(), strict=True))
+    ends = np.fromiter((index.setdefault(name, len(index)) for name in listed), np.int32)
+    for name, vertex in index.items():
+        if is_missing(name):
+            raise InputError(f"row {int((ends == vertex).argmax()) // 2} lacks an end of its edge")
+    if attribute := _weight_attribute(weights, list(others), len(tails), others.__getitem__):
+        weights = others[attribute]
+    values = _given_weights(weights, len(tails))
+    return Converted(len(index), ends.reshape(-1, 2), values, False, list(index), {})
+
+
 def _from_matrix(matrix: Any, weights: Any) -> Converted:
     if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
         raise InputError(
-            f"an adjacency matrix must be square, got shape {matrix.shape}; "
-            "for a list of edges use CutFunction.from_edges"
+            f"an adjacency matrix must be square, got shape {matrix.shape}; for a list of edges "
+            "use CutFunction.from_edges, and for a table of records similarity_graph"
         )
     if weights is not ... and weights is not None:
         raise InputError("a matrix holds its own weights; pass weights=None to ignore them")
+    rows, columns, entries = matrix_entries(matrix)
+    off_diagonal = rows != columns
+    rows, columns, entries = rows[off_diagonal], columns[off_diagonal], entries[off_diagonal]
+    if weights is not None and (bad := ~((entries >= 0) & (entries < np.inf))).any():
+        at = bad.argmax()
+        fault = "NaN" if np.isnan(entries[at]) else "negative" if entries[at] < 0 else "infinite"
+        raise InputError(
+            f"{fault} weight in row {rows[at]}, column {columns[at]} ({entries[at]:g}): weights "
+            "must be finite and at least 0"
+        )
+    values = None if weights is None else checked_weights(entries, len(entries), "entry")
+    n = matrix.shape[0]
+    return Converted(n, checked_edges(n, np.column_stack([rows, columns])), values, True, None, {})
+
+
+def matrix_entries(matrix: Any) -> tuple[Ints, Ints, Floats]:
+    """Return the row, column and value of each entry other than 0, row by row."""
+    if matrix.dtype.kind not in "biuf" and not (
+        matrix.dtype.kind == "O" and all(isinstance(entry, Real) for entry in matrix.flat)
+    ):
+        raise InputError(f"a matrix must hold real numbers, got values of type {matrix.dtype}")
     if isinstance(matrix, np.ndarray):
         rows, columns = np.nonzero(matrix)
-        entries = np.asarray(matrix)[rows, columns]
-    else:
-        # Repeated entries and stored zeros would make a symmetric matrix look one-sided.
-        compressed = matrix.tocsr(copy=True)
-        compressed.sum_duplicates()
-        compressed.eliminate_zeros()
-        listed = compressed.tocoo()
-        rows, columns, entries = listed.row, listed.col, listed.data
-    n = matrix.shape[0]
-    values = None if weights is None else checked_weights(entries, len(entries), "entry")
-    edges = checked_edges(n, np.column_stack([rows, columns]))
-    if values is not None and entries.dtype.kind == "f":
-        values = _without_rounding(edges, values, float(np.finfo(entries.dtype).eps))
-    return Converted(n, edges, values, True, None, {})
-
-
-def _without_rounding(edges: Ids, values: Floats, eps: float) -> Floats:
-    """Even out the entries, listed by rows, of a matrix that is symmetric but for rounding.
-
-    Computed similarities often are, and the weights of an asymmetric matrix would add up.
-    """
-    mirror = np.argsort(edges[:, 1], kind="stable")
-    symmetric = np.array_equal(edges[mirror, ::-1], edges) and np.allclose(
-        values, values[mirror], rtol=eps ** (2 / 3), atol=0
-    )
-    return np.maximum(values, values[mirror]) if symmetric else values
+        return rows, columns, np.asarray(matrix)[rows, columns].astype(np.float64)
+    listed = matrix.tocoo(copy=True)
+    if listed.dtype.kind != "b":  # repeated entries add up, and a narrow type would wrap around
+        listed.data = listed.data.astype(np.float64)
+    compressed = listed.tocsr()
+    compressed.sum_duplicates()
+    compressed.eliminate_zeros()
+    listed = compressed.tocoo()
+    return listed.row, listed.col, listed.data.astype(np.float64)

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from graphsub.arrays import Floats, Ids
-from graphsub.errors import InputError, check_choice
+from graphsub.errors import InputError, check_choice, warn
 from graphsub.graphs.adjacency import Adjacency
+from graphsub.rounding import adds_exactly
 
 logger = logging.getLogger(__name__)
 
@@ -18,6 +19,8 @@ MAX_EDGES = 1_000_000_000
 # Leaves room to double and add up cut values without overflow.
 MAX_TOTAL_WEIGHT = 1e300
 REPEATS = ("auto", "sum", "once")
+# The two directions of an edge may differ by this share, as after rounding to five digits.
+MIRROR_TOLERANCE = 1e-4
 _BLOCK = 1 << 15  # arcs hashed at a time, which stay in the cache
 
 
@@ -98,7 +101,7 @@ def _numbers(weights: list[Any], item: str) -> Floats:
                 f"the weight of {item} {at} is {weight!r}, not a real number; convert it first"
             ) from None
     if missing := sum(weight is None for weight in weights):
-        logger.warning("%ss without a weight, which weigh 1: %d", item, missing)
+        warn(f"{item}s without a weight, which weigh 1: {missing}")
     return values
 
 
@@ -122,20 +125,41 @@ def simplify_listing(
     if loops:
         logger.info("loops dropped: %d", loops)
     add = repeats == "sum" or (repeats == "auto" and weights is not None)
-    graph = Adjacency.from_edges(
-        n, edges, np.ones(len(edges)) if weights is None else weights, add=add
-    )
+    values = np.ones(len(edges)) if weights is None else weights
+    graph = Adjacency.from_edges(n, edges, values, add=add)
     merged = len(edges) - loops - graph.m
     if not merged:
         return graph
-    if add and repeats == "auto" and oriented and is_mirrored(edges[:, 0], edges[:, 1], weights):
+    if add and repeats == "auto" and oriented and _is_symmetric(graph, edges, values):
         logger.info("every edge is listed in both directions with one weight, and counts once")
         graph.weight[:] /= 2
     elif add:
-        logger.info("repeated listings of a pair, whose weights add up: %d", merged)
+        logger.info("repeated listings of a pair, whose weights add up: %d; see --repeats", merged)
     else:
-        logger.info("repeated listings of a pair, which counts once as first listed: %d", merged)
+        logger.info(
+            "repeated listings of a pair, which counts once as first listed: %d; "
+            "--repeats sum adds them up",
+            merged,
+        )
     return graph
+
+
+def _is_symmetric(graph: Adjacency, edges: Ids, weights: Floats) -> bool:
+    """Whether the listing whose repeats add up to `graph` is symmetric, but for rounding.
+
+    Computed similarities often differ in their last digits. The tolerance is relative to the
+    heaviest edges at the two ends, as the error of an entry near 0 is. Whole numbers have none.
+    """
+    if is_mirrored(edges[:, 0], edges[:, 1], weights):
+        return True
+    if 2 * len(edges) < 3 * graph.m or adds_exactly(weights):
+        return False
+    signed = weights * np.sign(edges[:, 1] - edges[:, 0])
+    skew = np.abs(Adjacency.from_edges(graph.n, edges, signed).weight)
+    tails, heaviest = graph.tails(), np.zeros(graph.n)
+    np.maximum.at(heaviest, tails, graph.weight / 2)
+    scale = np.minimum(heaviest[tails], heaviest[graph.head])
+    return bool((skew <= MIRROR_TOLERANCE * scale).all())
 
 
 def unmirrored(tails: Ids, heads: Ids, weights: Floats | None) -> int | None:

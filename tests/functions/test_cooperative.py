@@ -13,7 +13,7 @@ EDGES = [(2, 0), (0, 1), (1, 1), (0, 1), (1, 2)]
 def test_edges_keep_their_ids(directed, cut):
     graph = igraph.Graph(EDGES, directed=directed, vertex_attrs={"name": list("abc")})
     f = gs.CooperativeCut(graph, lambda edges: sum(2**e for e in edges), [0.5, 0, 0])
-    assert f.graph is graph
+    assert f.graph.get_edgelist() == graph.get_edgelist()
     assert list(f.names) == list("abc")
     assert f.cut_edges([0]).tolist() == cut
     assert f([0]) == sum(2**e for e in cut) + 0.5

@@ -1,4 +1,4 @@
-"""Make Ctrl-C end a command at once, quietly and with one status, wherever it strikes."""
+"""Make Ctrl-C and SIGTERM end a command at once, quietly and cleanly, wherever they strike."""
 
 import atexit
 import os
@@ -10,51 +10,51 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-STATUS = 130
+_SIGNALS = signal.SIGINT, signal.SIGTERM
 # Time for the KeyboardInterrupt to unwind and clean up.
 GRACE_SECONDS = 0.7
 
 
 def end_on_interrupt() -> None:
-    """Take over SIGINT for the rest of the process, unless its parent had it ignored."""
-    if signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
-        return
-    interrupted = threading.Event()
+    """Take over both signals for the rest of the process, unless its parent had them ignored."""
+    signals = [s for s in _SIGNALS if signal.getsignal(s) != signal.SIG_IGN]
+    received: list[int] = []
     listener, waker = socket.socketpair()
     waker.setblocking(False)
     signal.set_wakeup_fd(waker.detach())
 
-    def unwind(*_: object) -> None:
-        interrupted.set()
+    def unwind(number: int, _: object) -> None:
+        received.append(number)
         # The compiler's callbacks swallow the exception, and it then fails with another.
         sys.excepthook = lambda *_: None
         sys.unraisablehook = lambda _: None
-        raise KeyboardInterrupt
+        raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
 
     def skip_teardown() -> None:
         # Tearing the interpreter down under a kernel that is still compiling can crash it.
-        if interrupted.is_set():
-            os._exit(STATUS)
+        if received:
+            os._exit(128 + received[0])
 
     def watch() -> None:
         # Compilation and native solvers do not check for signals.
-        while signal.SIGINT not in listener.recv(16):
+        while (number := listener.recv(1)[0]) not in signals:
             pass
         time.sleep(GRACE_SECONDS)
-        os._exit(STATUS)
+        os._exit(128 + number)
 
     atexit.register(skip_teardown)  # before the libraries' handlers, so it runs after them
-    signal.signal(signal.SIGINT, unwind)
+    for number in signals:
+        signal.signal(number, unwind)
     threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
 def nothing_to_unwind() -> Iterator[None]:
-    """Let Ctrl-C kill the process outright, as no Python thread runs while igraph holds the GIL."""
-    handler = signal.getsignal(signal.SIGINT)
-    if callable(handler):
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    """Let a signal kill the process outright: no Python thread runs while igraph holds the GIL."""
+    taken = [s for s in _SIGNALS if callable(signal.getsignal(s))]
+    handlers = {number: signal.signal(number, signal.SIG_DFL) for number in taken}
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, handler)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

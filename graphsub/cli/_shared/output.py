@@ -3,7 +3,6 @@
 import json
 import logging
 import math
-import re
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from graphsub.errors import InputWarning
+from graphsub.names import visible
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 SeedOption = Annotated[int, typer.Option(help="Seed of the random choices.", metavar="N")]
@@ -23,7 +23,6 @@ ThreadsOption = Annotated[
 ]
 
 NAMES_SHOWN = 20
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def option(help: str, metavar: str, *names: str) -> Any:
@@ -31,14 +30,9 @@ def option(help: str, metavar: str, *names: str) -> Any:
     return typer.Option(*names, help=help, metavar=metavar, show_default=False)
 
 
-def literal(text: object) -> str:
-    """Return `text` with control characters, but for line ends, spelled out."""
-    return _CONTROL.sub(lambda found: repr(found.group())[1:-1], str(text))
-
-
 def say(text: str = "", *, err: bool = False) -> None:
-    """Print a line of plain text."""
-    typer.echo(literal(text), err=err)
+    """Print one line of plain text."""
+    typer.echo(visible(text), err=err)
 
 
 def number(value: float) -> str:
@@ -80,27 +74,29 @@ def print_table(
     table = Table(box=None, pad_edge=False)
     for column, title in enumerate(header):
         table.add_column(
-            Text(literal(title)), justify="left" if column in left else "right", overflow="fold"
+            Text(visible(title)), justify="left" if column in left else "right", overflow="fold"
         )
     for row in rows:
-        table.add_row(*(Text(literal(cell)) for cell in row))
+        table.add_row(*(Text(visible(cell)) for cell in row))
     console = Console()
     (console if console.is_terminal else Console(width=10_000)).print(table)
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float, float | None], None]]:
-    """Yield ``update(done, total)``, which moves a bar if standard error is a terminal."""
+def progress_bar(title: str) -> Iterator[Callable[..., None]]:
+    """Yield ``update(done, total, text=None)``, which moves a bar if standard error is a terminal.
+
+    `text` replaces the title.
+    """
     from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from rich.progress import Progress
 
     console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(title, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        yield lambda done, total, text=None: bar.update(
+            task, completed=done, total=total, description=text
+        )
 
 
 class _Notes(logging.Handler):

@@ -1,17 +1,15 @@
 """Mutual information between discrete variables."""
 
-import logging
 from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 
 from graphsub.arrays import Floats, Ints, Mask
+from graphsub.errors import warn
 from graphsub.functions.information.entropy import encode_samples, joint_entropy, prefix_entropies
 from graphsub.functions.information.samples import variable_names
 from graphsub.functions.oracle import SetFunction
-
-logger = logging.getLogger(__name__)
 
 
 class DiscreteMutualInformation(SetFunction):
@@ -44,10 +42,9 @@ class DiscreteMutualInformation(SetFunction):
         self._total = joint_entropy(self._table, np.arange(n))
         unique = np.flatnonzero(self._table.max(axis=1) == rows - 1)
         if len(unique) and rows > 2:
-            logger.warning(
-                "variable %r differs in every sample, so it determines all others; drop it if it "
-                "is an identifier, and bin it if it is continuous",
-                self.names[unique[0]],
+            warn(
+                f"variable {self.names[unique[0]]!r} differs in every sample, so it determines all "
+                "others; drop it if it is an identifier, and bin it if it is continuous"
             )
 
     def _value(self, mask: Mask) -> float:

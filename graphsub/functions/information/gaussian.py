@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Hashable, Sequence
 
 import numpy as np
@@ -18,16 +17,14 @@ from graphsub.contraction.log_determinant import (
     submatrix,
 )
 from graphsub.contraction.state import Contraction
-from graphsub.errors import InputError, real_number
+from graphsub.errors import InputError, real_number, warn
 from graphsub.functions.information.samples import as_numbers, variable_names
 from graphsub.functions.oracle import SetFunction
-
-logger = logging.getLogger(__name__)
 
 # Values lose about as many of their 16 digits as the correlation's condition number has.
 MAX_CONDITION = 1e12
 # What single precision or a printed table leaves between two correlations that should be equal.
-ROUNDING = 1e-6
+INPUT_PRECISION = 1e-6
 
 
 class _MeanLogDeterminant(SetFunction):
@@ -152,12 +149,12 @@ def _correlation(covariance: Floats, shrinkage: float, names: Sequence[Hashable]
                 f"the covariance is singular: variable {names[least]!r} is constant; "
                 "drop it, or use shrinkage such as 0.1"
             )
-        logger.warning("constant variables, which count as independent: %d", constant.sum())
+        warn(f"constant variables, which count as independent: {constant.sum()}")
     deviation = np.sqrt(np.where(constant, 1, variance))
     correlation = covariance / deviation / deviation[:, None]
     skew = np.abs(correlation - correlation.T)
-    if skew.max() > ROUNDING:
-        i, j = np.argwhere(skew > ROUNDING)[0]
+    if skew.max() > INPUT_PRECISION:
+        i, j = np.argwhere(skew > INPUT_PRECISION)[0]
         raise InputError(
             f"a covariance must be symmetric, but entry ({i}, {j}) is {covariance[i, j]:g} and "
             f"({j}, {i}) is {covariance[j, i]:g}; "
@@ -174,7 +171,7 @@ def _require_positive_definite(
     spectrum = np.linalg.eigvalsh(correlation)
     if spectrum[0] * MAX_CONDITION > spectrum[-1]:
         return
-    if spectrum[0] < -ROUNDING * spectrum[-1]:
+    if spectrum[0] < -INPUT_PRECISION * spectrum[-1]:
         least = (spectrum[0] - shrinkage) / (1 - shrinkage)
         raise InputError(
             f"this is no covariance: its correlations have the negative eigenvalue {least:.3g}; "

@@ -16,7 +16,7 @@ from graphsub.functions.information.entropy import (
     joint_entropy,
     prefix_entropies,
 )
-from graphsub.functions.information.gaussian import MAX_CONDITION, ROUNDING
+from graphsub.functions.information.gaussian import INPUT_PRECISION, MAX_CONDITION
 from graphsub.functions.information.samples import variable_names
 from graphsub.functions.numbers import LARGEST, checked_numbers
 from graphsub.functions.oracle import SetFunction
@@ -81,7 +81,7 @@ class LogDeterminant(SetFunction):
         if given.shape != (n, n) or n == 0:
             raise InputError(f"the matrix must be square and not empty, got shape {given.shape}")
         super().__init__(n, variable_names(matrix, names))
-        if np.abs(given - given.T).max() > ROUNDING * np.abs(given).max():
+        if np.abs(given - given.T).max() > INPUT_PRECISION * np.abs(given).max():
             raise InputError("the matrix must be symmetric; (M + M.T) / 2 is a symmetric form")
         self._matrix = (given + given.T) / 2 + real_number(ridge, "ridge", 0, LARGEST) * np.eye(n)
         if not _is_positive_definite(self._matrix):

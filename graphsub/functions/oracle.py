@@ -14,6 +14,7 @@ from graphsub.contraction.state import Contraction, OracleContraction
 from graphsub.errors import InputError, whole_number
 from graphsub.functions.walk import OracleWalk, Walk
 from graphsub.graphs.adjacency import Adjacency
+from graphsub.graphs.edge_list import EdgeList, Vertices
 from graphsub.graphs.incidence import Incidence
 from graphsub.results import CutEdge
 from graphsub.rounding import rounding_error
@@ -78,6 +79,10 @@ class SetFunction(ABC):
     _largest_edge = 2
     # The vertex attributes that the instance's own file gives as vertex weights.
     _instance_weights: tuple[str, ...] = ()
+    # All the file's vertices, where a component or a core of them was kept.
+    _whole: Vertices | None = None
+    # The file's edges as listed, where they carry attributes that an export must keep.
+    _listing: EdgeList | None = None
     # Makes NumPy leave `array + f` and `scalar * f` to the operators below.
     __array_ufunc__ = None
 

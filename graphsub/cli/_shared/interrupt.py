@@ -13,6 +13,12 @@ from contextlib import contextmanager
 _SIGNALS = signal.SIGINT, signal.SIGTERM
 # Time for the KeyboardInterrupt to unwind and clean up.
 GRACE_SECONDS = 0.7
+_reports_first = threading.Event()
+
+
+def report_before_ending() -> None:
+    """Say that the work from now on catches one Ctrl-C, and then prints and writes its answer."""
+    _reports_first.set()
 
 
 def end_on_interrupt() -> None:
@@ -37,8 +43,12 @@ def end_on_interrupt() -> None:
 
     def watch() -> None:
         # Compilation and native solvers do not check for signals.
-        while (number := listener.recv(1)[0]) not in signals:
-            pass
+        while True:
+            number = listener.recv(1)[0]
+            if number == signal.SIGINT and _reports_first.is_set():
+                _reports_first.clear()
+            elif number in signals:
+                break
         time.sleep(GRACE_SECONDS)
         os._exit(128 + number)
 

@@ -50,9 +50,9 @@ def test_categories_are_kept_apart_by_type():
     assert (f([0]), f.names) == (pytest.approx(math.log(2)), ["a", "b"])
 
 
-def test_an_identifier_column_is_pointed_out(caplog):
-    gs.DiscreteMutualInformation([[0, 0.3], [0, 0.1], [1, 0.7]], names=["kind", "height"])
-    assert "'height' differs in every sample" in caplog.text
+def test_an_identifier_column_is_pointed_out():
+    with pytest.warns(gs.InputWarning, match="'height' differs in every sample"):
+        gs.DiscreteMutualInformation([[0, 0.3], [0, 0.1], [1, 0.7]], names=["kind", "height"])
 
 
 @pytest.mark.parametrize(

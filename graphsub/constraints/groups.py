@@ -1,27 +1,46 @@
 """Groups of elements, and the quotas that make a partition actionable."""
 
-import logging
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphsub.arrays import Ints
-from graphsub.errors import InfeasibleError, InputError, real_number, whole_number
+from graphsub.arrays import Floats, Ints
+from graphsub.constraints.by_vertex import ABSENT, as_mapping, attribute, keys_by_vertex
+from graphsub.constraints.by_vertex import in_element_order as in_element_order
+from graphsub.errors import (
+    InfeasibleError,
+    InputError,
+    check_choice,
+    real_number,
+    warn,
+    whole_number,
+)
 from graphsub.functions.oracle import SetFunction
-from graphsub.names import label_text, some
-
-logger = logging.getLogger(__name__)
+from graphsub.names import hint, label_text, some
 
 # One label an element, a mapping from name to label, or the names of one or more attributes.
 GroupsLike = Iterable[Any] | Mapping[Any, Any] | str
-_ABSENT = object()
+# One share for all groups, or a mapping from group to share.
+SharesLike = float | Mapping[Any, float]
 
 
 class LabelsByPosition(dict[Hashable, Hashable]):
     """Labels whose keys are the elements 0..n-1, and must not be taken for names."""
+
+    # The label of each member that is not in the graph.
+    absent: Sequence[Hashable] = ()
+
+
+class Witness(NamedTuple):
+    """`cluster` holds this `share` of `group`."""
+
+    group: Hashable
+    cluster: int
+    share: float
 
 
 def quota(t: float, size: int) -> int:
@@ -34,14 +53,34 @@ def quota(t: float, size: int) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Quotas:
-    """The actionable constraint: some cluster holds the quota of some eligible group."""
+    """Some eligible group, or with `require_all` each of them, has its quota in one cluster."""
 
     labels: Sequence[Hashable]  # the user's label of each group
     group_of: Ints  # by element; -1 for none
     sizes: Ints  # by group
     quotas: Ints  # by group
-    eligible: Ints  # the groups that may serve as the witness
-    t: float
+    eligible: Ints  # the groups that count, sorted
+    shares: Floats  # by group: the t behind its quota; 1 where a mapping leaves it out
+    require_all: bool = False
+    # How many members are not in the graph, also for groups that have no other.
+    absent_by_label: Mapping[Hashable, int] = field(default_factory=dict)
+
+    @property
+    def t(self) -> float | None:
+        """The share that the eligible groups have in common, if they do."""
+        shares = self.shares[self.eligible]
+        return float(shares[0]) if (shares == shares[0]).all() else None
+
+    @property
+    def absent(self) -> Ints:
+        """By group, how many members are not in the graph. They count toward no size or quota."""
+        return np.array([self.absent_by_label.get(label, 0) for label in self.labels], np.int64)
+
+    def at(self, shares: float | Floats) -> "Quotas":
+        """Return the same groups under other shares."""
+        by_group = np.full(len(self.sizes), shares, np.float64)
+        needed = map(quota, by_group.tolist(), self.sizes.tolist())
+        return replace(self, shares=by_group, quotas=np.fromiter(needed, np.int64))
 
     @property
     def budgets(self) -> Ints:
@@ -78,6 +117,29 @@ class Quotas:
         best = np.where(groups == group, held, 0).argmax()
         return group, int(clusters[best]), float(held[best] / self.sizes[group])
 
+    def holds(self, labels: Ints, k: int) -> bool:
+        """Whether enough groups meet their quota."""
+        meeting = len(np.unique(self.met(labels, k)[0]))
+        return meeting >= (len(self.eligible) if self.require_all else 1)
+
+    def fullest(self, labels: Ints, k: int) -> tuple[Ints, Ints]:
+        """Return, by group, the first cluster that holds most of its members, and how many."""
+        groups, clusters, held = self.occupied(labels, k)
+        order = np.lexsort((-held, groups))
+        best = order[np.searchsorted(groups, np.arange(len(self.sizes)))]
+        return clusters[best], held[best]
+
+    def witnesses(self, labels: Ints, k: int) -> list[Witness]:
+        """Return a witness for each eligible group that meets its quota, from the largest down."""
+        clusters, held = self.fullest(labels, k)
+        groups = self.eligible[(held >= self.quotas)[self.eligible]]
+        return [
+            Witness(
+                self.labels[group], int(clusters[group]), float(held[group] / self.sizes[group])
+            )
+            for group in groups[np.argsort(-self.sizes[groups], kind="stable")].tolist()
+        ]
+
     def _cells(self, labels: Ints, k: int) -> Ints:
         grouped = self.group_of >= 0
         return self.group_of[grouped] * k + labels[grouped]
@@ -86,31 +148,73 @@ class Quotas:
 def resolve_quotas(
     f: SetFunction,
     groups: GroupsLike | None,
-    t: float | None,
-    group: Hashable | None = None,
+    t: SharesLike | None,
+    group: Any = None,
     min_group_size: int = 1,
+    require: str = "any",
 ) -> Quotas | None:
     """Check a request's group arguments. Return ``None`` if it has no groups."""
     min_group_size = whole_number(min_group_size, "min_group_size", 1)
+    check_choice(require, "require", ("any", "all"))
     if groups is None:
-        if t is not None or group is not None or min_group_size > 1:
-            given = "t" if t is not None else "group" if group is not None else "min_group_size"
-            raise InputError(f"{given} was given without groups; say which group each vertex is in")
+        given = {"t": t is not None, "group": group is not None}
+        given |= {"min_group_size": min_group_size > 1, "require": require == "all"}
+        for name in filter(given.get, given):
+            raise InputError(f"{name} was given without groups; say which group each vertex is in")
         return None
     if t is None:
         raise InputError("groups need t, the share of a group that one cluster must hold (0 to 1)")
-    t = real_number(t, "t", 0, 1)
-    labels, group_of = number_groups(f, groups)
+    labels, group_of, absent = _numbered(f, groups)
     sizes = np.bincount(group_of[group_of >= 0]).astype(np.int64)
-    asked = np.arange(len(labels)) if group is None else np.array([_find_group(labels, group)])
+    asked, shares = _asked_shares(labels, t, group)
     eligible = asked[sizes[asked] >= min_group_size]
     if not len(eligible):
-        which = "the largest group" if group is None else f"group {label_text(group)}"
+        which = f"group {label_text(labels[asked[0]])}" if len(asked) == 1 else "the largest group"
         raise InfeasibleError(
             f"min_group_size is {min_group_size}, but {which} has {sizes[asked].max()} members"
         )
-    quotas = np.array([quota(t, size) for size in sizes.tolist()], np.int64)
-    return Quotas(labels, group_of, sizes, quotas, eligible, t)
+    quotas = Quotas(labels, group_of, sizes, sizes, eligible, shares, require == "all", absent)
+    return quotas.at(shares)
+
+
+def _asked_shares(labels: list[Hashable], t: Any, group: Any) -> tuple[Ints, Floats]:
+    """Return the groups that `t` or `group` names, and each group's share."""
+    asked = np.arange(len(labels))
+    if group is not None:
+        several = isinstance(group, list | Set | range) or np.ndim(group) == 1
+        named = list(group) if several and not isinstance(group, tuple) else [group]
+        asked = np.unique(_find_groups(labels, named, "group"))
+    if not hasattr(t, "items"):
+        return asked, np.full(len(labels), real_number(t, "t", 0, 1))
+    by_label, shares = dict(t.items()), np.ones(len(labels))
+    keys = _find_groups(labels, list(by_label), "t")
+    shares[keys] = [
+        real_number(share, f"t for group {label_text(label)!r}", 0, 1)
+        for label, share in by_label.items()
+    ]
+    if len(np.unique(keys)) < len(keys):
+        raise InputError("t gives one group two shares, under names that read alike")
+    if group is not None and not np.array_equal(np.unique(keys), asked):
+        raise InputError("the keys of t are the groups that count, but group names others; drop it")
+    return np.unique(keys), shares
+
+
+def _find_groups(labels: list[Hashable], named: list[Any], role: str) -> Ints:
+    if not named:
+        raise InputError(f"{role} names no group; the groups are {some(labels, 12)}")
+    by_label = {label: i for i, label in enumerate(labels)}
+    by_text = {label_text(label): i for label, i in reversed(by_label.items())}
+    found = []
+    for group in named:
+        text = label_text(group)
+        found.append(
+            by_label.get(group if isinstance(group, Hashable) else text, by_text.get(text))
+        )
+        if found[-1] is None:
+            raise InputError(
+                f"unknown group {text!r}; the groups are {some(labels, 12)}{hint(text, by_text)}"
+            )
+    return np.array(found, np.int64)
 
 
 def check_k(n: int, k: object, quotas: Quotas | None = None) -> int:
@@ -129,9 +233,14 @@ def check_k(n: int, k: object, quotas: Quotas | None = None) -> int:
 
 def number_groups(f: SetFunction, groups: GroupsLike) -> tuple[list[Hashable], Ints]:
     """Return the distinct labels in order of appearance, and each element's index into them."""
-    listed = _element_labels(f, groups)
+    return _numbered(f, groups)[:2]
+
+
+def _numbered(f: SetFunction, groups: GroupsLike) -> tuple[list[Hashable], Ints, dict[Any, int]]:
+    listed, left_over = _element_labels(f, groups)
     try:
         labels = [label for label in dict.fromkeys(listed) if not _is_missing(label)]
+        absent = Counter(_plain(label) for label in left_over if not _is_missing(label))
     except TypeError as error:
         raise InputError(f"a group label must be a name, a number or a tuple: {error}") from None
     if not labels:
@@ -139,8 +248,18 @@ def number_groups(f: SetFunction, groups: GroupsLike) -> tuple[list[Hashable], I
     index = {label: i for i, label in enumerate(labels)}
     group_of = np.fromiter((index.get(label, -1) for label in listed), np.int64, f.n)
     if ungrouped := int(np.count_nonzero(group_of < 0)):
-        logger.warning("vertices without a group: %d of %d", ungrouped, f.n)
-    return [label.item() if isinstance(label, np.generic) else label for label in labels], group_of
+        warn(f"vertices without a group: {ungrouped} of {f.n}")
+    if absent:
+        members = f.n - ungrouped + absent.total()
+        warn(
+            f"group members that are not in the graph: {absent.total()} of {members}, from "
+            f"{some([label for label, _ in absent.most_common()])}; shares count only the others"
+        )
+    return [_plain(label) for label in labels], group_of, dict(absent)
+
+
+def _plain(label: Any) -> Any:
+    return label.item() if isinstance(label, np.generic) else label
 
 
 def _is_missing(label: Any) -> bool:
@@ -152,13 +271,14 @@ def _is_missing(label: Any) -> bool:
         return True
 
 
-def _element_labels(f: SetFunction, groups: GroupsLike) -> Sequence[Any]:
+def _element_labels(f: SetFunction, groups: GroupsLike) -> tuple[Sequence[Any], Sequence[Any]]:
+    """Return the label of each element, and those of the members that are not in the graph."""
     if isinstance(groups, str):
-        return _attribute(f, groups)
+        return _attribute(f, groups), ()
     if isinstance(groups, LabelsByPosition):
-        return _one_each(f, list(groups.values()))
+        return _one_each(f, list(groups.values())), groups.absent
     if hasattr(groups, "items"):  # a mapping, or a pandas Series with the names as its index
-        return _by_name(f, dict(groups.items()))
+        return _by_name(f, as_mapping(f, groups, "group"))
     if not isinstance(groups, Iterable):
         raise InputError(f"groups must be labels, a mapping or an attribute's name, got {groups!r}")
     if isinstance(groups, set | frozenset):
@@ -170,10 +290,10 @@ def _element_labels(f: SetFunction, groups: GroupsLike) -> Sequence[Any]:
     named = all(isinstance(item, str) and item in f._attributes for item in listed)
     if listed and named and len(set(listed)) == len(listed):
         columns = [_attribute(f, name) for name in listed]
-        return columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+        return columns[0] if len(columns) == 1 else list(zip(*columns, strict=True)), ()
     if _are_named_pairs(f, listed):
         return _by_name(f, dict(listed))
-    return _one_each(f, listed)
+    return _one_each(f, listed), ()
 
 
 def _are_named_pairs(f: SetFunction, listed: list[Any]) -> bool:
@@ -195,49 +315,17 @@ def _one_each(f: SetFunction, listed: list[Any]) -> list[Any]:
 
 
 def _attribute(f: SetFunction, name: str) -> Sequence[Any]:
-    if name not in f._attributes:
-        raise InputError(f"no vertex attribute is called {name!r}; there are {list(f._attributes)}")
-    column = f._attributes[name]
+    column = attribute(f, name)
     return column.tolist() if isinstance(column, np.ndarray) else column
 
 
-def _keys_by_element(f: SetFunction, mapping: Mapping[Any, Any]) -> list[Any]:
-    # Files give names as text, so 7 finds "7" where no key matches as it is.
-    keys = {label_text(key): key for key in mapping}
-    return [name if name in mapping else keys.get(label_text(name), _ABSENT) for name in f.names]
-
-
-def in_element_order(f: SetFunction, by_name: Any, what: str) -> list[Any]:
-    """Return the values of a mapping or a pandas Series, which must give each element a `what`."""
-    mapping = dict(by_name.items())
-    found = _keys_by_element(f, mapping)
-    if absent := [name for name, key in zip(f.names, found, strict=True) if key is _ABSENT]:
-        raise InputError(
-            f"{len(absent)} of {f.n} vertices have no {what}: {some(absent)}; "
-            f"the names given are {some(list(mapping))}"
-        )
-    return [mapping[key] for key in found]
-
-
-def _by_name(f: SetFunction, groups: Mapping[Any, Any]) -> list[Any]:
-    found = _keys_by_element(f, groups)
-    used = {key for key in found if key is not _ABSENT}
+def _by_name(f: SetFunction, groups: Mapping[Any, Any]) -> tuple[list[Any], list[Any]]:
+    found = keys_by_vertex(f, groups)
+    used = set(found) - {ABSENT}
     if not used:
         raise InputError(
             f"the groups match no vertex: they name {some(list(groups))}, "
             f"and the vertices are {some(f.names)}"
         )
-    if len(used) < len(groups):
-        logger.warning(
-            "group labels without a vertex: %d of %d", len(groups) - len(used), len(groups)
-        )
-    return [None if key is _ABSENT else groups[key] for key in found]
-
-
-def _find_group(labels: list[Hashable], group: Hashable) -> int:
-    if group in labels:
-        return labels.index(group)
-    texts = [label_text(label) for label in labels]
-    if label_text(group) not in texts:
-        raise InputError(f"unknown group {label_text(group)!r}; the groups are {some(labels, 12)}")
-    return texts.index(label_text(group))
+    left_over = [label for key, label in groups.items() if key not in used]
+    return [None if key is ABSENT else groups[key] for key in found], left_over

@@ -2,12 +2,11 @@
 
 import logging
 from collections.abc import Hashable, Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from graphsub.constraints.groups import GroupsLike, Quotas, check_k, quota, resolve_quotas
+from graphsub.constraints.groups import GroupsLike, Quotas, check_k, resolve_quotas
 from graphsub.constraints.sizes import resolve_sizes
 from graphsub.errors import InfeasibleError, InputError, real_number, whole_number
 from graphsub.functions.cut import as_symmetric
@@ -72,8 +71,7 @@ def sweep(
     chooser = Chooser(function, k, method, seed)
     found: list[tuple[Quotas, Partition]] = []
     for done, t in enumerate(levels):
-        needed = np.array([quota(t, size) for size in loosest.sizes.tolist()], np.int64)
-        quotas = replace(loosest, quotas=needed, t=t)
+        quotas = loosest.at(t)
         try:
             check_k(function.n, k, quotas)
             sizes = resolve_sizes(

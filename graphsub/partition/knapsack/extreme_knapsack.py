@@ -111,7 +111,7 @@ class ExtremeKnapsack:
         group_of = np.full(self._f.n, -1)
         group_of[self._scores.argmax()] = 0
         one = np.ones(1, np.int64)
-        return Quotas([None], group_of, one, one, one - 1, 1.0)
+        return Quotas([None], group_of, one, one, one - 1, np.ones(1))
 
     def _raised(self, threshold: float, outsiders: Mask) -> float:
         """Return a threshold that twice as many elements are within."""

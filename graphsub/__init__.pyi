@@ -22,6 +22,7 @@ from .bregman.measures import precision_divergence as precision_divergence
 from .bregman.measures import recall_divergence as recall_divergence
 from .bregman.measures import squared_hamming_divergence as squared_hamming_divergence
 from .comparison.compare import compare as compare
+from .comparison.instances.generated import generate as generate
 from .constraints.families import Cardinality as Cardinality
 from .constraints.families import GroupFamily as GroupFamily
 from .constraints.families import Intersection as Intersection
@@ -60,7 +61,6 @@ from .functions.information.joint_entropy import Entropy as Entropy
 from .functions.information.joint_entropy import LogDeterminant as LogDeterminant
 from .functions.oracle import OracleFunction as OracleFunction
 from .functions.oracle import SetFunction as SetFunction
-from .generators.generate import generate as generate
 from .partition.actionable_gsa import actionable_gsa as actionable_gsa
 from .partition.cluster import cluster as cluster
 from .partition.greedy_splitting import greedy_splitting as greedy_splitting

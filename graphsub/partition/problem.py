@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from graphsub.arrays import Ints
-from graphsub.constraints.by_vertex import numbered_clusters
 from graphsub.constraints.connectivity import piece_counts
 from graphsub.constraints.groups import GroupsLike, Quotas, SharesLike, check_k, resolve_quotas
 from graphsub.constraints.pairs import (
@@ -23,6 +22,7 @@ from graphsub.errors import InputError, check_choice, warn, whole_number
 from graphsub.functions.cut import as_function
 from graphsub.functions.oracle import SetFunction
 from graphsub.names import NameIndex, label_text, some
+from graphsub.partition.labels import numbered_clusters
 from graphsub.partition.objectives import Cut, Objective, resolve_objective
 from graphsub.runtime import Deadline
 
@@ -238,6 +238,7 @@ class Options:
     progress: Progress | None = None
     certify: bool = False
     start: Ints | None = None  # labels in 0..k-1, which may break demands and leave clusters empty
+    on_bound: Callable[[float, float], None] | None = None  # hears (cost, bound) while certifying
 
 
 def resolve_options(
@@ -246,7 +247,7 @@ def resolve_options(
     method: str = "auto",
     effort: str = "default",
     seed: int = 0,
-    deadline: Deadline | None = None,
+    time_limit: float | None = None,
     progress: Progress | None = None,
     certify: bool = False,
     start: Any = None,
@@ -261,7 +262,7 @@ def resolve_options(
         method,
         effort,
         whole_number(seed, "seed"),
-        deadline or Deadline(),
+        Deadline(time_limit),
         progress,
         _flag(certify, "certify"),
         None if start is None else _resolve_start(problem, start),

@@ -167,6 +167,7 @@ class Partition(Certified):
     absent: Mapping[Hashable, int] = field(default_factory=dict)
     stability: Floats | None = None
     _function: Named
+    _problem: object = None  # the request that it answers
     _groups: Sequence[Hashable] | None = None  # by element, its label or None
 
     @property

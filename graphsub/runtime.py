@@ -20,8 +20,11 @@ _worker = threading.local()
 def set_threads(count: int | None) -> None:
     """Limit the threads that independent work, such as groups and restarts, may use.
 
-    ``None`` restores the default: ``GRAPHSUB_THREADS`` if that environment variable is set, else
-    every core that the process may run on. Results do not depend on the count.
+    Parameters
+    ----------
+    count
+        ``None`` restores the default: ``GRAPHSUB_THREADS`` if that environment variable is set,
+        else every core that the process may run on. Results do not depend on the count.
     """
     global _allowed_threads
     _allowed_threads = None if count is None else whole_number(count, "the thread count", 1)

@@ -19,7 +19,7 @@ Value = TypeVar("Value")
 
 PROBLEMS = ("mincut", "cluster", "cooperative")
 MAX_VALUES = 10_000
-# The peers take their seeds as 32-bit integers.
+# The baselines take their seeds as 32-bit integers.
 MAX_SEED = 2**31 - 1
 
 

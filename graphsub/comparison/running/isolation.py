@@ -18,9 +18,9 @@ from graphsub.comparison.running.meter import Loaded, Meter, Reading
 from graphsub.comparison.running.processes import (
     describe_exit,
     is_childless,
-    kill_family,
-    last_words,
-    stand_apart,
+    kill_process_tree,
+    last_log_line,
+    new_process_group,
     tail,
 )
 from graphsub.comparison.running.tasks import Row, Solver, Unsupported, WrongAnswer, failure
@@ -30,6 +30,8 @@ MIB = 2**20
 TICK = 0.02
 # The most seconds that a run may spend on imports, compilation and converting its input.
 SETUP_LIMIT = 900.0
+# The seconds that a warm-up gets for its imports, beyond the time limit.
+IMPORT_ALLOWANCE = 10.0
 # The share of the machine's memory at which a run is stopped, whatever its own limit.
 MACHINE_SHARE = 0.8
 
@@ -40,7 +42,8 @@ class Attempt(NamedTuple):
     outcome: Row
     answer: Answer | None = None
     loaded: Loaded | None = None
-    loading_seconds: float = 0.0  # spent on imports and compilation in the midst of solving
+    compiling_seconds: float = 0.0  # in the midst of solving
+    imported: bool = False  # whether its time includes imports
     childless: bool = False
 
 
@@ -56,7 +59,7 @@ def attempt(
     ours, theirs = context.Pipe()
     process = context.Process(  # type: ignore[attr-defined]
         target=_solve,
-        args=(solver, problem, loaded if start_method == "spawn" else None, theirs, ours),
+        args=(solver, problem, loaded, theirs, ours),
     )
     process.start()
     theirs.close()
@@ -68,12 +71,12 @@ def attempt(
     except (EOFError, OSError, psutil.Error):
         process.join(1)
     finally:
-        kill_family(process.pid, childless=ended is not None and ended.childless)
+        kill_process_tree(process.pid, childless=ended is not None and ended.childless)
         process.join()
         ours.close()
     if ended is None:
         why = f"{describe_exit(process.exitcode)} without an answer"
-        ended = Attempt(failure("error", why + last_words(tail(_log(problem)))))
+        ended = Attempt(failure("error", why + last_log_line(tail(_log(problem)))))
     process.close()
     return ended
 
@@ -85,7 +88,7 @@ def _supervise(
     time_limit = problem.limits.time_limit or math.inf
     memory_limit = (problem.limits.memory_limit or math.inf) * MIB
     began = since = time.monotonic()
-    reading, family, peak = Reading(False, 0.0, 0), _Family(pid), 0
+    reading, tree, peak = Reading(False, 0.0, 0), _ProcessTree(pid), 0
     while True:
         if connection.poll(TICK):
             message = connection.recv()
@@ -93,22 +96,22 @@ def _supervise(
                 message.outcome["memory_mb"] = max(message.outcome["memory_mb"], peak / MIB)
                 return _within_limits(message, time_limit, memory_limit)
             reading, since = message, time.monotonic()
-            if family.seen_lately():
+            if tree.seen_lately():
                 continue
         elif not alive():
             if connection.poll():
                 continue
             return None
-        resident, now = family.resident(), time.monotonic()
+        resident, now = tree.resident(), time.monotonic()
         seconds = reading.seconds + (now - since if reading.running else 0.0)
         if reading.running:
             peak = max(peak, resident - reading.baseline)
         so_far = Attempt({"seconds": seconds, "memory_mb": peak / MIB})
-        if seconds > time_limit or peak > memory_limit:
+        if seconds > time_limit + IMPORT_ALLOWANCE * reading.importing or peak > memory_limit:
             # A pause that is already on its way would make this time too long.
             if not connection.poll():
                 return _within_limits(so_far, time_limit, memory_limit)
-        elif resident > family.machine_limit:
+        elif resident > tree.machine_limit:
             why = f"out of memory: it took {MACHINE_SHARE:.0%} of the machine's"
             return Attempt(so_far.outcome | failure("error", why))
         elif now - began - seconds > SETUP_LIMIT:
@@ -126,7 +129,7 @@ def _within_limits(ended: Attempt, time_limit: float, memory_limit: float) -> At
     return ended._replace(outcome=ended.outcome | verdict, answer=None)
 
 
-class _Family:
+class _ProcessTree:
     """A process and its descendants. Finding those scans every process, so it is done seldom."""
 
     machine_limit = MACHINE_SHARE * psutil.virtual_memory().total
@@ -139,7 +142,7 @@ class _Family:
         return time.monotonic() - self._seen < TICK
 
     def resident(self) -> int:
-        """Return the bytes that the family holds in memory."""
+        """Return the bytes that the tree holds in memory."""
         self._seen = now = time.monotonic()
         head, total = self._members[0], 0
         if now - self._scanned > min(0.5, (now - self._born) / 3):
@@ -153,23 +156,24 @@ class _Family:
 
 
 def _solve(
-    solver: Solver, problem: Problem, loaded: Loaded | None, server: Connection, far_end: Connection
+    solver: Solver, problem: Problem, loaded: Loaded, server: Connection, far_end: Connection
 ) -> None:
     """The life of a run's process."""
-    stand_apart()
+    new_process_group()
     far_end.close()  # or this process would never see the server's end close
     server.recv()  # nothing starts until those who would have to stop it know this process's id
     with _log(problem).open("wb") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
-    if loaded is not None:
-        loaded.load()
-    known_modules = list(sys.modules)
+    known_modules = ready = list(sys.modules)
     meter = Meter(server.send)
     answer, outcome, elapsed = None, {}, 0.0
     try:
         call = solver.prepare(problem)
-        meter.leave_out_loading()
+        sys.path += [entry for entry in loaded.path if entry not in sys.path]
+        loaded.load()
+        ready = list(sys.modules)
+        meter.watch_loading()
         began = time.perf_counter()
         meter.resume()
         try:
@@ -181,11 +185,11 @@ def _solve(
     except BaseException as error:
         answer, outcome = None, _failure_of(error)
     outcome |= {"seconds": meter.seconds if elapsed else None, "memory_mb": meter.peak / MIB}
-    interrupted = meter.switches > 1
-    grown = interrupted or len(sys.modules) > len(known_modules)
-    news = Loaded.since(known_modules) if grown else None
-    loading_seconds = elapsed - meter.seconds if interrupted else 0.0
-    server.send(Attempt(outcome, answer, news, loading_seconds, is_childless()))
+    paused = meter.switches > 1
+    news = Loaded.since(known_modules) if paused or len(sys.modules) > len(known_modules) else None
+    imported = bool(elapsed) and len(sys.modules) > len(ready)
+    compiling = elapsed - meter.seconds if paused else 0.0
+    server.send(Attempt(outcome, answer, news, compiling, imported, is_childless()))
     # Wait to be killed: while this process lives, whatever it started can still be found.
     with suppress(EOFError, OSError):
         server.recv()

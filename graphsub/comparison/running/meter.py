@@ -1,7 +1,6 @@
-"""Measure a solver from inside its process, leaving out imports and compilation."""
+"""Measure a solver from inside its process, leaving out compilation."""
 
 import importlib
-import importlib._bootstrap
 import sys
 import threading
 import time
@@ -20,6 +19,7 @@ class Reading(NamedTuple):
     running: bool
     seconds: float
     baseline: int  # the resident bytes that are not the solver's
+    importing: bool = False  # whether the solver has begun an import, which makes this a warm-up
 
 
 class Meter(event.Listener):
@@ -33,6 +33,7 @@ class Meter(event.Listener):
         self._lock = threading.RLock()
         self._process = psutil.Process()
         self._pauses = 1
+        self._importing = False
         self._since = 0.0
         self._held = self._baseline = self._high_water = 0
 
@@ -42,7 +43,7 @@ class Meter(event.Listener):
             if self._pauses == 0:
                 self._baseline = self._process.memory_info().rss - self._held
                 self._high_water = _high_water()
-                self._report(Reading(True, self.seconds, self._baseline))
+                self._report(Reading(True, self.seconds, self._baseline, self._importing))
                 self._since = time.perf_counter()
 
     def pause(self) -> None:
@@ -56,7 +57,7 @@ class Meter(event.Listener):
                 self.peak = max(self.peak, self._held)
                 if (high_water := _high_water()) > self._high_water:
                     self.peak = max(self.peak, high_water - self._baseline)
-                self._report(Reading(False, self.seconds, self._baseline))
+                self._report(Reading(False, self.seconds, self._baseline, self._importing))
 
     def on_start(self, started: event.Event) -> None:
         self.pause()
@@ -64,23 +65,16 @@ class Meter(event.Listener):
     def on_end(self, ended: event.Event) -> None:
         self.resume()
 
-    def leave_out_loading(self) -> None:
-        """Pause during every import and compilation, for the rest of this process's life."""
+    def watch_loading(self) -> None:
+        """Pause during every compilation, and report the first import, from now on."""
         event.register("numba:compiler_lock", self)  # type: ignore[no-untyped-call]
-        # Python has no public hook for the end of an import. Every kind of import comes by here.
-        machinery = vars(importlib._bootstrap)
-        load = machinery["_find_and_load"]
+        sys.meta_path.insert(0, self)
 
-        def load_unmetered(name: str, *arguments: Any) -> Any:
-            if name in sys.modules:
-                return load(name, *arguments)
+    def find_spec(self, *_: object) -> None:
+        if not self._importing:
+            self._importing = True
             self.pause()
-            try:
-                return load(name, *arguments)
-            finally:
-                self.resume()
-
-        machinery["_find_and_load"] = load_unmetered
+            self.resume()
 
 
 def _high_water() -> int:
@@ -97,6 +91,7 @@ class Loaded(NamedTuple):
 
     modules: tuple[str, ...] = ()
     kernels: tuple[tuple[str, str, Any], ...] = ()  # module, name, signature
+    path: tuple[str, ...] = ()  # where it looked for the modules
 
     @classmethod
     def since(cls, known_modules: Iterable[str]) -> "Loaded":
@@ -109,7 +104,7 @@ class Loaded(NamedTuple):
             if isinstance(kernel, Dispatcher)
             for signature in kernel.signatures
         )
-        return cls(tuple(name for name in modules if name not in known), kernels)
+        return cls(tuple(name for name in modules if name not in known), kernels, (*sys.path,))
 
     def load(self) -> None:
         for name in self.modules:

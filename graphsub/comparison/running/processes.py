@@ -12,8 +12,8 @@ import psutil
 _PR_SET_PDEATHSIG = 1
 
 
-def stand_apart() -> None:
-    """Lead a process group, for `kill_family`; and on Linux, die when the parent does."""
+def new_process_group() -> None:
+    """Lead a process group, for `kill_process_tree`; and on Linux, die when the parent does."""
     if hasattr(os, "setpgid"):
         os.setpgid(0, 0)
     if sys.platform == "linux":
@@ -30,16 +30,16 @@ def is_childless() -> bool:
     return False
 
 
-def kill_family(pid: int, *, childless: bool = False) -> None:
+def kill_process_tree(pid: int, *, childless: bool = False) -> None:
     """Kill a process, the process group that it leads, and the descendants that left the group."""
-    family = []
+    tree = []
     with suppress(psutil.Error):
         head = psutil.Process(pid)
-        family = [head] if childless else [head, *head.children(recursive=True)]
+        tree = [head] if childless else [head, *head.children(recursive=True)]
     if hasattr(os, "killpg"):
         with suppress(OSError):
             os.killpg(pid, signal.SIGKILL)
-    for member in family:
+    for member in tree:
         with suppress(psutil.Error):
             member.kill()
 
@@ -61,7 +61,7 @@ def tail(path: Path, size: int = 4096) -> str:
         return ""
 
 
-def last_words(output: str) -> str:
+def last_log_line(output: str) -> str:
     """Return the last line of a process's output, ready to end a message."""
     lines = output.strip().splitlines()
     return f": {lines[-1].strip()[-200:]}" if lines else ""

@@ -21,7 +21,12 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from graphsub.comparison.running.processes import describe_exit, kill_family, last_words, tail
+from graphsub.comparison.running.processes import (
+    describe_exit,
+    kill_process_tree,
+    last_log_line,
+    tail,
+)
 from graphsub.comparison.running.tasks import Instance, Row, Task, failure
 
 # Elsewhere fork is missing, or unsafe with the system's own libraries.
@@ -87,7 +92,7 @@ class Server:
                 if self.alive:
                     continue
                 why = f"the process that reads and checks {describe_exit(self._process.wait())}"
-                return failure("error", why + last_words(tail(self._folder / "server.log")))
+                return failure("error", why + last_log_line(tail(self._folder / "server.log")))
             if isinstance(reply, dict):
                 self._run_id = None
                 return reply
@@ -102,9 +107,9 @@ class Server:
     def close(self) -> None:
         """End the server and its run at once."""
         if self.alive:
-            kill_family(self._process.pid)
+            kill_process_tree(self._process.pid)
         if self._run_id is not None:
-            kill_family(self._run_id)
+            kill_process_tree(self._run_id)
         self._process.wait()
         with suppress(OSError):
             self._requests.close()

@@ -22,16 +22,17 @@ from typing import IO, TYPE_CHECKING, Any, NoReturn
 
 import psutil
 
-from graphsub.comparison.running.processes import kill_family
+from graphsub.comparison.running.processes import kill_process_tree
 from graphsub.comparison.running.tasks import HashedFile, Instance, Row, Task, Unsupported, failure
 from graphsub.errors import InputError
 
 if TYPE_CHECKING:
     from graphsub.comparison.problem import Contents
+    from graphsub.comparison.running.meter import Loaded
 
-# A built-in solver that spent a share of its time loading code starts again, with the code loaded:
-# its own deadline does not pause with the meter.
-LOADING_SHARE = 0.1
+# A run that had to import is an untimed warm-up, and starts again with the code loaded. So does a
+# built-in solver that spent this share of its time compiling: its own deadline did not pause.
+COMPILING_SHARE = 0.1
 ATTEMPTS = 5
 
 
@@ -39,10 +40,8 @@ class Worker:
     """Turns tasks into outcomes."""
 
     def __init__(self, folder: Path, start_method: str, replies: IO[bytes]) -> None:
-        from graphsub.comparison.running.meter import Loaded
-
         self._folder, self._start_method, self._replies = folder, start_method, replies
-        self._loaded = Loaded()
+        self._missing: dict[str, Loaded] = {}  # by solver: what it needs, and this process lacks
         self._instance: Instance | None = None
         self._contents: Contents | Row = {}
 
@@ -92,33 +91,41 @@ class Worker:
         from graphsub.comparison.checking import check
         from graphsub.comparison.problem import pose
         from graphsub.comparison.running.isolation import attempt
+        from graphsub.comparison.running.meter import Loaded
 
         try:
             problem = pose(contents, task.question, task.seed, task.limits)
         except (InputError, Unsupported) as error:
             return failure("unsupported", error)
+        solver, warm = task.solver, False
         for _ in range(ATTEMPTS):
             with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as own:
                 problem = replace(problem, folder=Path(own))
-                ended = attempt(task.solver, problem, self._start_method, self._loaded, self.reply)
+                missing = self._missing.get(solver.name, Loaded())
+                ended = attempt(solver, problem, self._start_method, missing, self.reply)
             if ended.loaded is not None:
-                self._learn(ended.loaded)
+                self._learn(solver.name, ended.loaded)
             seconds = ended.outcome.get("seconds") or 0.0
-            if not task.solver.built_in or ended.loading_seconds <= LOADING_SHARE * seconds:
+            compiled = solver.built_in and ended.compiling_seconds > COMPILING_SHARE * seconds
+            if not compiled and (warm or not ended.imported):
                 break
+            warm = True
         return (
             ended.outcome if ended.answer is None else ended.outcome | check(problem, ended.answer)
         )
 
-    def _learn(self, loaded: Any) -> None:
+    def _learn(self, solver: str, loaded: "Loaded") -> None:
         """Let later runs start with the code that this one had to load."""
-        self._loaded = loaded._replace(modules=self._loaded.modules + loaded.modules)
         if self._start_method == "fork":
             threads = psutil.Process().num_threads()
             loaded.load()
             gc.freeze()  # a child's collector would copy every page that it walks
             if psutil.Process().num_threads() > threads:
                 self._start_method = "spawn"  # a fork would lose the threads that an import started
+            else:
+                lacking = tuple(name for name in loaded.modules if name not in sys.modules)
+                loaded = loaded._replace(modules=lacking, kernels=())
+        self._missing[solver] = loaded
 
 
 @cache
@@ -142,7 +149,7 @@ def _listen(requests: IO[bytes], tasks: queue.SimpleQueue[Any], folder: Path) ->
 
 def _leave(folder: Path) -> NoReturn:
     for child in psutil.Process().children():
-        kill_family(child.pid)
+        kill_process_tree(child.pid)
     shutil.rmtree(folder, ignore_errors=True)
     os._exit(0)
 

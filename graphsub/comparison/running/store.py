@@ -3,18 +3,20 @@
 import json
 import math
 import os
-import sys
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryFile
-from types import TracebackType
 from typing import Self
+
+from filelock import FileLock, Timeout
 
 from graphsub.comparison.running.tasks import STATUSES, Row
 from graphsub.errors import InputError
 
 FORMAT_VERSION = 1
 STORE_NAME = "runs.jsonl"
+LOCK_NAME = ".runs.lock"
 _OPENING = b'{"format_version": '
 
 
@@ -27,24 +29,24 @@ class Store:
     def __init__(self, folder: Path | None) -> None:
         self.records: dict[str, Row] = {}
         self._path = Path(folder or "", STORE_NAME)
-        self._file = TemporaryFile() if folder is None else self._path.open("a+b")  # noqa: SIM115
-        try:
-            self._lock()
+        with ExitStack() as stack:
+            if folder is not None:
+                try:
+                    stack.enter_context(FileLock(folder / LOCK_NAME, timeout=0))
+                except Timeout:
+                    raise InputError(
+                        f"another comparison is writing to {folder}; "
+                        "wait for it, or choose another folder"
+                    ) from None
+            self._file = stack.enter_context(self._path.open("a+b") if folder else TemporaryFile())  # noqa: SIM115
             self._load()
-        except BaseException:
-            self._file.close()
-            raise
+            self._held = stack.pop_all()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
-        self._file.close()
+    def __exit__(self, *_: object) -> None:
+        self._held.close()
 
     def add(self, key: str, row: Row) -> None:
         """Save one run. It is on the disk when this returns."""
@@ -55,18 +57,6 @@ class Store:
         self._file.flush()
         os.fsync(self._file.fileno())
         self.records[key] = record
-
-    def _lock(self) -> None:
-        if sys.platform != "win32":
-            import fcntl
-
-            try:
-                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise InputError(
-                    f"another comparison is writing to {self._path.parent}; "
-                    "wait for it, or choose another folder"
-                ) from None
 
     def _load(self) -> None:
         self._file.seek(0)

@@ -164,7 +164,7 @@ def mtkahypar_partition(problem: Problem, preset: str = "DEFAULT") -> Callable[[
 
 
 def plain_graph(problem: Problem) -> Adjacency:
-    """Return the problem's graph without its edges of weight 0, on which several peers crash."""
+    """Return the problem's graph without its edges of weight 0, on which some baselines crash."""
     if not isinstance(problem.f, CutFunction):
         raise Unsupported(f"takes graphs only, not a {type(problem.f).__name__}")
     adjacency = problem.f._adjacency

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from graphsub.comparison.problem import Answer, Problem
-from graphsub.comparison.running.processes import describe_exit, last_words, tail
+from graphsub.comparison.running.processes import describe_exit, last_log_line, tail
 from graphsub.comparison.running.tasks import (
     Solver,
     Unsupported,
@@ -65,7 +65,7 @@ def _prepare(words: Sequence[str], problem: Problem) -> Callable[[], Answer]:
         with log.open("wb") as output:
             code = subprocess.call(arguments, stdout=output, stderr=subprocess.STDOUT)
         if code:
-            raise ChildProcessError(describe_exit(code) + last_words(tail(log)))
+            raise ChildProcessError(describe_exit(code) + last_log_line(tail(log)))
         return _Written(partial(_read_answer, problem, folder, given, log))
 
     return call
@@ -125,7 +125,7 @@ def _read_answer(problem: Problem, folder: Path, given: set[Path], log: Path) ->
         written = [folder / "answer.part"]
     if len(written) != 1:
         raise ChildProcessError(
-            "wrote neither {output} nor a single file beside its input" + last_words(tail(log))
+            "wrote neither {output} nor a single file beside its input" + last_log_line(tail(log))
         )
     try:
         labels = read_partition(written[0], problem.f)

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from graphsub.comparison.running.tasks import Solver
-from graphsub.comparison.solvers import baselines as peers
+from graphsub.comparison.solvers import baselines
 from graphsub.comparison.solvers.callables import from_callable, from_reference
 from graphsub.comparison.solvers.commands import from_command
 from graphsub.comparison.solvers.methods import own_method
@@ -22,16 +22,16 @@ BUILT_IN: dict[str, tuple[Callable[..., Any], str]] = {
         f"graphsub-{method}": (partial(own_method, method=method), "graphsub")
         for method in ("gsa", "knapsack", "lemma1", "exact", "proximal")
     },
-    "igraph": (peers.igraph_cut, "igraph"),
-    "networkx": (peers.networkx_cut, "networkx"),
-    "rustworkx": (peers.rustworkx_cut, "rustworkx"),
-    "viecut": (peers.viecut_cut, "chszlablib"),
-    "metis": (peers.metis_partition, "pymetis"),
-    "kahip": (peers.kahip_partition, "kahip"),
-    "kahip-strong": (partial(peers.kahip_partition, preset="STRONG"), "kahip"),
-    "kahip-social": (partial(peers.kahip_partition, preset="STRONGSOCIAL"), "kahip"),
-    "mtkahypar": (peers.mtkahypar_partition, "mtkahypar"),
-    "mtkahypar-quality": (partial(peers.mtkahypar_partition, preset="QUALITY"), "mtkahypar"),
+    "igraph": (baselines.igraph_cut, "igraph"),
+    "networkx": (baselines.networkx_cut, "networkx"),
+    "rustworkx": (baselines.rustworkx_cut, "rustworkx"),
+    "viecut": (baselines.viecut_cut, "chszlablib"),
+    "metis": (baselines.metis_partition, "pymetis"),
+    "kahip": (baselines.kahip_partition, "kahip"),
+    "kahip-strong": (partial(baselines.kahip_partition, preset="STRONG"), "kahip"),
+    "kahip-social": (partial(baselines.kahip_partition, preset="STRONGSOCIAL"), "kahip"),
+    "mtkahypar": (baselines.mtkahypar_partition, "mtkahypar"),
+    "mtkahypar-quality": (partial(baselines.mtkahypar_partition, preset="QUALITY"), "mtkahypar"),
 }
 
 

@@ -1,4 +1,4 @@
-"""The peers' adapters, called in this process."""
+"""The baselines' adapters, called in this process."""
 
 import numpy as np
 import pytest

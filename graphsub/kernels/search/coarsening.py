@@ -1,68 +1,104 @@
-"""Bunch the vertices of a partitioned graph or hypergraph, for a V-cycle to contract."""
+"""Cluster the vertices along heavy edges, for the search to contract."""
+
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from graphsub.kernels.jit import kernel
-
-Ints = NDArray[np.int64]
-Ids = NDArray[np.int32]
-Floats = NDArray[np.float64]
-
-# A larger net says little about which pins belong together, and rating it would be quadratic.
-LARGE_NET = 100
+from graphsub.arrays import Floats, Ids, Ints
+from graphsub.kernels.search.rows import Index, Rows, loop, step
 
 
-@kernel
-def gather(
-    start: Ints,
-    head: Ids,
-    weight: Floats,
-    pin_start: Ints,
-    pins: Ids,
-    net_weight: Floats,
-    net_start: Ints,
-    nets: Ids,
-    size: Floats,
-    label: Ints,
-    order: Ints,
+class Clusters(NamedTuple):
+    """Each cluster is named after a vertex, its leader. The last four arrays are by leader."""
+
+    leader: Index  # by vertex
+    members: Index
+    load: Floats
+    fixed: Ids
+    conflicts: Ints  # one bit for each `apart` set, modulo 63; both are empty if nothing is asked
+
+
+@step
+def _may_join(clusters: Clusters, v: int, other: int) -> bool:
+    fixed, conflicts = clusters.fixed, clusters.conflicts
+    if not len(fixed):
+        return True
+    agree = fixed[v] < 0 or fixed[other] < 0 or fixed[v] == fixed[other]
+    return bool(agree and not conflicts[v] & conflicts[other])
+
+
+@step
+def _join(clusters: Clusters, v: int, other: int) -> None:
+    clusters.leader[v], clusters.members[v] = other, 0
+    clusters.members[other] += 1
+    clusters.load[other] += clusters.load[v]
+    if len(clusters.fixed):
+        clusters.fixed[other] = max(clusters.fixed[other], clusters.fixed[v])
+        clusters.conflicts[other] |= clusters.conflicts[v]
+
+
+@loop
+def cluster_vertices(
+    graph: Rows,
+    region: Index,
+    order: Index,
     heaviest: float,
-    bunch: Ints,
-    load: Floats,
+    fewest: int,
+    clusters: Clusters,
     link: Floats,
-    linked: Ints,
-) -> None:
-    """One round of label propagation inside blocks: each vertex joins its closest bunch.
+    linked: Index,
+    favourite: Index,
+) -> int:
+    """Let each vertex that is still alone join a neighbour's cluster. Return how many remain.
 
-    `load` holds the bunches' sizes, which stay within `heaviest`. `link` is n zeros.
+    It takes the cluster of its `region` (empty: there is one) with the best link / sqrt(load) that
+    stays within `heaviest`. If that leaves many, lone vertices that favour the same cluster pair
+    up, as stars would stall otherwise. At least `fewest` clusters remain. `link` is n zeros.
     """
+    start, head, weight = graph
+    leader, members, load = clusters.leader, clusters.members, clusters.load
+    n = remaining = len(order)
     for v in order:
-        found = 0
+        if members[v] != 1:
+            continue
+        if remaining <= fewest:
+            break
+        found = np.uint32(0)
         for arc in range(start[v], start[v + 1]):
-            u = head[arc]
-            if label[u] == label[v] and weight[arc] > 0:
-                if link[bunch[u]] == 0:
-                    linked[found] = bunch[u]
-                    found += 1
-                link[bunch[u]] += weight[arc]
-        for i in range(net_start[v], net_start[v + 1]):
-            begin, end = pin_start[nets[i]], pin_start[nets[i] + 1]
-            share = net_weight[nets[i]] / (end - begin - 1)
-            if end - begin > LARGE_NET or share == 0:
+            other = linked[found] = leader[head[arc]]
+            found = np.uint32(found + (link[other] == 0))
+            link[other] += weight[arc]
+        best, chosen, strongest, room = 0.0, v, 0.0, heaviest - load[v]
+        favourite[v] = n
+        for at in range(found):
+            other = linked[at]
+            strength, link[other] = link[other], 0.0
+            if len(region) and region[other] != region[v]:
                 continue
-            for j in range(begin, end):
-                u = pins[j]
-                if u != v and label[u] == label[v]:
-                    if link[bunch[u]] == 0:
-                        linked[found] = bunch[u]
-                        found += 1
-                    link[bunch[u]] += share
-        best, closest = 0.0, bunch[v]
-        load[closest] -= size[v]
-        for j in range(found):
-            other = linked[j]
-            if link[other] > best and load[other] + size[v] <= heaviest:
-                best, closest = link[other], other
-            link[other] = 0.0
-        bunch[v] = closest
-        load[closest] += size[v]
+            if strength > strongest:
+                strongest, favourite[v] = strength, other
+            rating = strength / np.sqrt(load[other])
+            if rating > best and load[other] <= room and _may_join(clusters, v, other):
+                best, chosen = rating, other
+        if chosen != v:
+            _join(clusters, v, chosen)
+            remaining -= 1
+    if remaining <= max(fewest, 0.6 * n):
+        return remaining
+    for at in range(n + 1):
+        linked[at] = n  # by favourite, the cluster that waits for more of its admirers
+    for v in order:
+        if members[v] == 1 and remaining > max(fewest, 0.5 * n):
+            other = linked[favourite[v]]
+            if (
+                other < n
+                and load[other] + load[v] <= heaviest
+                and (len(region) == 0 or region[other] == region[v])
+                and _may_join(clusters, v, other)
+            ):
+                _join(clusters, v, other)
+                remaining -= 1
+                linked[favourite[v]] = n
+            else:
+                linked[favourite[v]] = v
+    return remaining

@@ -7,8 +7,8 @@ import numpy as np
 from graphsub.arrays import Ints
 from graphsub.graphs.adjacency import LONG_PASS
 from graphsub.kernels.search.bounded_fm import Blocks, Heaps, Rules, fm_pass
-from graphsub.kernels.search.coarsening import gather
-from graphsub.partition.search.level import Level
+from graphsub.kernels.search.bunching import gather
+from graphsub.partition.search.old_level import Level
 from graphsub.runtime import Deadline, interruptible
 
 MOST_PASSES = 12

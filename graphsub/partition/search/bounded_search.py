@@ -11,7 +11,7 @@ from graphsub.constraints.sizes import SizeBounds
 from graphsub.kernels.search.bounded_fm import Rules
 from graphsub.partition.search.bounded_refinement import Refiner, v_cycle
 from graphsub.partition.search.engine import multilevel_partition
-from graphsub.partition.search.level import Level
+from graphsub.partition.search.old_level import Level
 from graphsub.runtime import Deadline
 
 # The engine needs some room to move vertices, even where the bounds leave none.

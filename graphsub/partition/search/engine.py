@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from graphsub.arrays import Floats, Ints
-from graphsub.partition.search.level import Level
+from graphsub.partition.search.old_level import Level
 from graphsub.runtime import thread_count
 
 # Totals stay this far below 2^31, as the engine doubles and adds them.

@@ -14,7 +14,7 @@ from graphsub.constraints.sizes import SizeBounds, fitting_groups
 from graphsub.errors import InfeasibleError
 from graphsub.functions.oracle import SetFunction
 from graphsub.partition.search.bounded_search import Search, cap_profiles
-from graphsub.partition.search.level import Level
+from graphsub.partition.search.old_level import Level
 from graphsub.partition.search.packing import pack
 from graphsub.runtime import Deadline, parallel_map
 

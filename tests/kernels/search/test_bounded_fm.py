@@ -5,7 +5,7 @@ import pytest
 
 from graphsub.kernels.search.bounded_fm import Rules
 from graphsub.partition.search.bounded_refinement import Refiner
-from graphsub.partition.search.level import Level
+from graphsub.partition.search.old_level import Level
 from tests import reference
 
 

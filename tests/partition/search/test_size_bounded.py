@@ -9,7 +9,7 @@ import graphsub as gs
 from graphsub.constraints.groups import resolve_quotas
 from graphsub.constraints.sizes import resolve_sizes
 from graphsub.partition.search import bounded_search, engine
-from graphsub.partition.search.level import Level
+from graphsub.partition.search.old_level import Level
 from graphsub.partition.search.size_bounded import size_bounded
 from graphsub.runtime import Deadline
 from tests import reference

@@ -1,0 +1,97 @@
+"""Greedy repair: the moves that lose least for what they mend, until no move mends anything."""
+
+import numpy as np
+
+from graphsub.arrays import Floats
+from graphsub.kernels.heap import pop, set_key
+from graphsub.kernels.search.links import Links, Nets, link, relocate
+from graphsub.kernels.search.rows import Index, Rows, loop, step
+from graphsub.kernels.search.state import State, breach_change
+
+
+@step
+def _is_suspect(state: State, v: int) -> bool:
+    """Whether `v` is in an overfull cluster, or on the wrong side of a tag."""
+    k, own, tags = len(state.load), state.label[v], state.tags
+    suspect = state.load[own] > state.most[own]
+    for at in range(tags.start[v], tags.start[v + 1]):
+        tag = tags.head[at]
+        if state.quota[tag] == 0:
+            suspect |= state.held[tag * k + own] > tags.weight[at]
+        elif state.host[tag] != own:
+            suspect |= state.held[tag * k + state.host[tag]] < state.quota[tag]
+    return bool(suspect)
+
+
+@step
+def _outlets(state: State) -> tuple[int, int, bool]:
+    """Return the cluster with most room, the one that lacks most, and whether it lacks anything."""
+    roomiest, neediest, room, need = 0, 0, -np.inf, 0.0
+    for c in range(len(state.load)):
+        if state.most[c] - state.load[c] > room:
+            roomiest, room = c, state.most[c] - state.load[c]
+        lack = np.inf if state.population[c] < state.fewest[c] else state.least[c] - state.load[c]
+        if lack > need:
+            neediest, need = c, lack
+    return roomiest, neediest, need > 0
+
+
+@loop
+def repair_greedily(
+    graph: Rows,
+    nets: Nets | None,
+    state: State,
+    links: Links,
+    heap: tuple[Index, Floats, Index],
+    pending: Index,
+    unit: float,
+) -> int:
+    """Make moves that lessen the breach, cheapest first. Return how many were made.
+
+    Tags and empty clusters come before sizes, which count in `unit`s.
+    `pending` holds 0..n-1, the vertices to rate, in the order that breaks ties.
+    """
+    items, keys, place = heap
+    label, k = state.label, len(state.load)
+    roomiest, neediest, starved = _outlets(state)
+    size, waiting, moves = 0, len(pending), 0
+    while (waiting or size) and moves < len(pending):
+        popped = waiting == 0
+        if popped:
+            v = np.uint32(pop(items, keys, place, size))
+            size -= 1
+        else:
+            waiting -= 1
+            v = pending[waiting]
+        if state.fixed[v] >= 0 or not (starved or _is_suspect(state, v)):
+            continue
+        row, first, last = link(graph, nets, label, links, v)
+        # The candidates are its neighbours' clusters and two outlets; with tags, every cluster.
+        if state.tags.start[v] < state.tags.start[v + 1]:
+            first, last = 0, k
+        best, target = -np.inf, -1
+        for at in range(first, last + 2):
+            c = links.cluster[at] if at < last else roomiest if at == last else neediest
+            if c != label[v]:
+                owed, excess = breach_change(state, v, c)
+                if owed < 0 or (owed == 0 and excess < -1e-9 * state.size[v]):
+                    mended = -owed if owed < 0 else -excess / unit
+                    gain = links.table[row + c] - links.table[row + label[v]]
+                    key = gain * mended if gain > 0 else gain / mended
+                    if key > best:
+                        best, target = key, c
+        if target < 0:
+            continue
+        if not popped or (size and best < keys[1]):
+            size = set_key(items, keys, place, size, np.int64(v), best)
+            continue
+        relocate(graph, state, links, v, np.uint32(target))
+        moves += 1
+        roomiest, neediest, starved = _outlets(state)
+        for arc in range(graph.start[v], graph.start[v + 1]):
+            if place[graph.head[arc]]:
+                pending[waiting] = graph.head[arc]
+                waiting += 1
+    for at in range(1, size + 1):
+        place[items[at]] = 0
+    return moves

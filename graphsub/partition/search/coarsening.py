@@ -1,0 +1,106 @@
+"""Coarsening by heavy-edge clustering, freely or inside given partitions."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from graphsub.kernels.search.coarsening import Clusters, cluster_vertices
+from graphsub.kernels.search.rows import Index
+from graphsub.partition.search.level import Level, renumbered, tails
+from graphsub.runtime import Deadline
+
+MOST_SHRINK = 2.5
+# A level that keeps more than this share of the vertices is not worth its time.
+STALLED = 0.95
+# Vertices are visited in shuffled blocks of this many, which keeps memory access local.
+BLOCK = 256
+
+
+class Hierarchy(NamedTuple):
+    """Levels from fine to coarse. Vertex v of ``levels[i]`` is ``images[i][v]`` on the next."""
+
+    levels: list[Level]
+    images: list[Index]
+
+    def coarsest_labels(self, labels: Index) -> Index:
+        """Carry up labels that the coarsening stayed inside."""
+        for level, image in zip(self.levels[1:], self.images, strict=True):
+            labels = carried_up(labels, image, level.n)
+        return labels.copy()
+
+
+def coarsen(
+    level: Level,
+    rng: np.random.Generator,
+    fewest: int,
+    inside: Sequence[Index] = (),
+    deadline: Deadline | None = None,
+) -> Hierarchy:
+    """Contract until about `fewest` vertices remain, or no more can be merged.
+
+    No coarse vertex spans two clusters of any partition in `inside`, or two fixed clusters, or has
+    two vertices that must be apart. A passed `deadline` ends the coarsening early.
+
+    Notes
+    -----
+    Complexity: O(n + m) a level, which has from 0.4 to 0.95 times the vertices of the one before.
+    """
+    region = np.empty(0, np.uint32)
+    for labels in inside:
+        both = region.astype(np.int64) * (int(labels.max()) + 1) + labels if len(region) else labels
+        region = renumbered(both)[0]
+    hierarchy = Hierarchy([level], [])
+    while level.n > fewest and not (deadline is not None and deadline.passed):
+        image, count = _clustered(level, region, max(fewest, int(level.n / MOST_SHRINK)), rng)
+        if count > STALLED * level.n:
+            break
+        level = level.contracted(image, count)
+        hierarchy.levels.append(level)
+        hierarchy.images.append(image)
+        if len(region):
+            region = carried_up(region, image, count)
+    return hierarchy
+
+
+def carried_up(labels: Index, image: Index, count: int) -> Index:
+    """Give each coarse vertex the label of one of its members."""
+    coarse = np.empty(count, np.uint32)
+    coarse[image] = labels
+    return coarse
+
+
+def visiting_order(n: int, rng: np.random.Generator) -> Index:
+    """Return 0..n-1, shuffled within blocks and block by block."""
+    if n <= 4 * BLOCK:
+        return rng.permutation(n).astype(np.uint32)
+    blocks = rng.permutation(-(-n // BLOCK)).astype(np.uint32) * np.uint32(BLOCK)
+    order: Index = (blocks[:, None] + rng.permutation(BLOCK).astype(np.uint32)).ravel()
+    return order[order < n]
+
+
+def _clustered(
+    level: Level, region: Index, fewest: int, rng: np.random.Generator
+) -> tuple[Index, int]:
+    n = level.n
+    fixed, conflicts = np.empty(0, np.int32), np.empty(0, np.int64)
+    if not len(region) and (level.has_fixed or not level.quota.all()):
+        fixed, conflicts = level.fixed.copy(), np.zeros(n, np.int64)
+        apart = level.quota[level.tags.head] == 0
+        bits = 1 << (level.tags.head[apart] % 63).astype(np.int64)
+        np.bitwise_or.at(conflicts, tails(level.tags)[apart], bits)
+    load = level.size / level.unit + 0.01  # a vertex of size 0 must not attract all the others
+    heaviest = min(4.0 * n / fewest, 0.5 * float(level.limits.most.max()) / level.unit)
+    leader = np.arange(n, dtype=np.uint32)
+    cluster_vertices(
+        level.graph,
+        region,
+        visiting_order(n, rng),
+        heaviest,
+        fewest,
+        Clusters(leader, np.ones(n, np.uint32), load, fixed, conflicts),
+        np.zeros(n),
+        np.empty(n + 1, np.uint32),
+        np.empty(n, np.uint32),
+    )
+    return renumbered(leader)

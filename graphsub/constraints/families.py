@@ -1,4 +1,9 @@
-"""Hereditary families: every subset of a feasible set is feasible."""
+"""Hereditary families: every subset of a feasible set is feasible.
+
+Set families have two protocols. `Family`, here, tests membership for the hereditary minimizer.
+`proximal.feasible.linear.LinearFamily` minimizes a modular function for the proximal methods.
+`Cardinality`, `Knapsack` and `Matroid` serve both.
+"""
 
 from __future__ import annotations
 
@@ -133,8 +138,8 @@ class Predicate(Family):
     def __init__(self, test: Callable[[frozenset[int]], bool]) -> None:
         if not callable(test):
             raise InputError(
-                "a family is a Cardinality, Knapsack, GroupFamily, Union or Intersection, or a "
-                f"predicate on frozensets, got {test!r}"
+                "a hereditary family is a Cardinality, Knapsack, Matroid, GroupFamily, Union or "
+                f"Intersection, or a predicate on frozensets, got {test!r}"
             )
         self._test = test
 

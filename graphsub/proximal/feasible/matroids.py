@@ -5,7 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from graphsub.arrays import Floats, Mask
+from graphsub.constraints.families import Family, Predicate
 from graphsub.errors import InfeasibleError, InputError, whole_number
+from graphsub.functions.oracle import SetFunction
 from graphsub.proximal.feasible.linear import LinearFamily
 
 
@@ -37,7 +39,7 @@ class SizeRange(LinearFamily):
         return int(np.count_nonzero(mask)) <= self._most
 
 
-class Matroid(LinearFamily):
+class Matroid(LinearFamily, Predicate):
     """The independent sets of a matroid on `n` elements, or only its `bases`.
 
     `independent` takes a frozenset of indices. That it describes a matroid is your promise: on any
@@ -56,12 +58,19 @@ class Matroid(LinearFamily):
             raise InfeasibleError(
                 "the matroid has no feasible set: its test refuses even the empty set"
             )
-        self._independent, self._bases = independent, bases
+        self._test, self._bases = independent, bases
+
+    def _fitted(self, f: SetFunction) -> Family:
+        if self._bases:
+            raise InputError("a matroid's bases are not hereditary; leave out bases=True")
+        if self.n != f.n:
+            raise InputError(f"the matroid is on {self.n} elements, but the function has {f.n}")
+        return self
 
     def _minimize(self, weights: Floats) -> Mask:
         chosen, mask = frozenset[int](), np.zeros(self.n, np.bool_)
         for element in np.argsort(weights, kind="stable").tolist():
-            if (self._bases or weights[element] < 0) and self._independent(chosen | {element}):
+            if (self._bases or weights[element] < 0) and self._test(chosen | {element}):
                 chosen |= {element}
                 mask[element] = True
         return mask
@@ -69,9 +78,9 @@ class Matroid(LinearFamily):
     def _contains(self, mask: Mask) -> bool:
         chosen = frozenset(np.flatnonzero(mask).tolist())
         outside = np.flatnonzero(~mask).tolist() if self._bases else []
-        return bool(self._independent(chosen)) and not any(
-            self._independent(chosen | {element}) for element in outside
+        return bool(self._test(chosen)) and not any(
+            self._test(chosen | {element}) for element in outside
         )
 
     def _extends(self, mask: Mask) -> bool:
-        return bool(self._independent(frozenset(np.flatnonzero(mask).tolist())))
+        return bool(self._test(frozenset(np.flatnonzero(mask).tolist())))

@@ -1,0 +1,152 @@
+"""What a column of a table holds: numbers, categories, or nothing to cluster by."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from graphsub.arrays import Floats
+from graphsub.errors import InputError
+from graphsub.formats.tables.fields import marks_missing
+from graphsub.functions.numbers import LARGEST
+from graphsub.names import is_missing, label_text
+
+# Words a row's position for a message, such as "row 7".
+Place = Callable[[int], str]
+
+MAX_CATEGORIES = 50
+_SENTENCE = 40  # characters
+_ID_TITLE = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|unnamed: 0|)|.*[a-z](Id|ID)")
+_KEY_TITLE = re.compile(r"(.*[\W_])?(no\.?|nr\.?|number|code|key|index|row|#)", re.IGNORECASE)
+_UNITS = str.maketrans("", "", "$€£¥%\u00a0\u202f")
+# How numbers are written, with the translation into Python's way. The first wins a tie.
+_NOTATIONS = [
+    (
+        re.compile(
+            rf"[-+]?(([1-9]\d?\d?([{group}]\d\d\d)+|\d+)([{point}]\d*)?|[{point}]\d+)(e[-+]?\d+)?"
+            "|[-+]?inf(inity)?",
+            re.IGNORECASE,
+        ),
+        str.maketrans(point, ".", group),
+    )
+    for point, group in ((".", ","), (",", "."))
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column's values: numbers, or indices into its `categories`. NaN is a missing value."""
+
+    title: Hashable
+    values: Floats
+    categories: tuple[str, ...] | None = None
+
+    @property
+    def width(self) -> int:
+        """The number of its coordinates. The categories are listed commonest first."""
+        return 1 if self.categories is None else min(len(self.categories), MAX_CATEGORIES)
+
+    def why_unusable(self, ids: bool) -> str | None:
+        """Say why the column is no feature by default. With `ids`, numbers may be identifiers."""
+        present = self.values[~np.isnan(self.values)]
+        if not len(present):
+            return "empty"
+        if present.min() == present.max():
+            return "constant"
+        if self.categories is None:
+            return "ids" if ids and _are_keys(self.title, present) else None
+        if np.mean([len(text) for text in self.categories]) > _SENTENCE:
+            return "free text"
+        if len(self.categories) > max(len(present) // 2, 2):
+            return "ids or free text"
+        return f"over {MAX_CATEGORIES} values" if len(self.categories) > MAX_CATEGORIES else None
+
+
+def has_id_title(title: Hashable) -> bool:
+    """Whether `title` is like "id", "store_id" or "customerId", or that of an exported index."""
+    return isinstance(title, str) and _ID_TITLE.fullmatch(title.strip()) is not None
+
+
+def _are_keys(title: Hashable, numbers: Floats) -> bool:
+    """Whether distinct whole numbers count the rows, or are account numbers by width or title."""
+    if (numbers != np.floor(numbers)).any() or len(np.unique(numbers)) < len(numbers):
+        return False
+    least, most = int(numbers.min()), int(numbers.max())
+    counting = most - least < 1.25 * len(numbers)
+    one_width = least >= 10**7 and len(str(least)) == len(str(most))
+    return bool(_KEY_TITLE.fullmatch(str(title))) or (len(numbers) >= 8 and (counting or one_width))
+
+
+def read_column(title: Hashable, cells: Any, place: Place, like: Column | None = None) -> Column:
+    """Read `cells` as numbers or as categories: whichever they are, or as `like` was read.
+
+    A category that `like` does not have counts as missing.
+    """
+    numeric = None if like is None else like.categories is None
+    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf" and numeric is not False:
+        return Column(title, _finite(title, cells.astype(np.float64), place))
+    texts = [_text(cell) for cell in cells]
+    counts = Counter(texts)
+    numbers = {} if numeric is False else _numbers(list(counts))
+    words = [text for text in counts if text not in numbers and not marks_missing(text)]
+    if numeric is None:
+        numeric = _are_numbers(counts, numbers, words)
+    if not numeric:
+        # In a column of words, "None" is an answer.
+        named = [text for text in counts if text.lower() == "none"]
+        listed = sorted({*words, *numbers, *named}, key=lambda text: (-counts[text], text))
+        categories = like.categories if like and like.categories else tuple(listed)
+        index = {text: code for code, text in enumerate(categories)}
+        return Column(title, np.array([index.get(text, np.nan) for text in texts]), categories)
+    if words:
+        raise InputError(
+            f"column {label_text(title)!r} holds numbers, but {place(texts.index(words[0]))} has "
+            f"{words[0][:_SENTENCE]!r}; correct it, or leave the cell empty"
+        )
+    values = np.array([numbers.get(text, np.nan) for text in texts])
+    return Column(title, _finite(title, values, place))
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, bool | np.bool_):
+        return str(int(cell))
+    if is_missing(cell):
+        return ""
+    return label_text(float(cell)) if isinstance(cell, Real | Decimal) else str(cell)
+
+
+def _numbers(texts: list[str]) -> dict[str, float]:
+    """Return the value of each text that is a number, in the notation that reads the most."""
+    bare = [(text, text.translate(_UNITS).strip()) for text in texts]
+    readings = (
+        {text: float(digits.translate(plain)) for text, digits in bare if form.fullmatch(digits)}
+        for form, plain in _NOTATIONS
+    )
+    return max(readings, key=len)
+
+
+def _are_numbers(counts: Counter[str], numbers: dict[str, float], words: list[str]) -> bool:
+    """Tell numbers with stray words from categories such as 1, 2, 3+ and from mixed codes."""
+    if not words:
+        return True
+    number_rows, word_rows = (sum(counts[text] for text in part) for part in (numbers, words))
+    few_words = word_rows <= max(1, number_rows // 50) or (len(words) <= 3 and len(numbers) > 10)
+    return number_rows > word_rows and few_words
+
+
+def _finite(title: Hashable, values: Floats, place: Place) -> Floats:
+    if (beyond := np.abs(values) > LARGEST).any():
+        row = int(beyond.argmax())
+        fault = "an infinite value" if np.isinf(values[row]) else f"a value past {LARGEST:g}"
+        raise InputError(
+            f"column {label_text(title)!r} has {fault} in {place(row)}; correct it, or leave the "
+            "cell empty"
+        )
+    return values

@@ -1,0 +1,198 @@
+"""From a table of records to points, whose distances say how much the records differ."""
+
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from graphsub.arrays import Floats
+from graphsub.errors import InputError
+from graphsub.estimators.columns import Column, Place, has_id_title, read_column
+from graphsub.graphs.frames import frame_columns, is_frame, row_names
+from graphsub.names import hint, label_text, some
+
+# The distance between two categories, in standard deviations of a number column. At 1 or more, no
+# row has a neighbour in another category, and the categories alone decide the clusters.
+CATEGORY_DISTANCE = 0.5
+MAX_FEATURE_CELLS = 200_000_000
+_DONORS = 2_000
+
+
+@dataclass(frozen=True, eq=False)
+class EncodedRecords:
+    """A table's rows as points.
+
+    Attributes
+    ----------
+    features
+        The columns that are used.
+    left_out, unused
+        By title, why each other column is not used, and its cells.
+    names
+        The rows' names, if they have any.
+    """
+
+    features: tuple[Column, ...]
+    left_out: Mapping[Hashable, str]
+    unused: Mapping[Hashable, Any]
+    names: Sequence[Hashable] | None
+    scale: bool
+
+    @property
+    def columns(self) -> list[Hashable]:
+        """The titles of the columns that are used."""
+        return [column.title for column in self.features]
+
+    @property
+    def incomplete(self) -> int:
+        """The number of rows that lack a value in a column that is used."""
+        return int(np.any([np.isnan(column.values) for column in self.features], axis=0).sum())
+
+    @cached_property
+    def points(self) -> Floats:
+        """One row of coordinates for each record."""
+        return self._locate(self.features)
+
+    def new_points(self, table: Any) -> Floats:
+        """Return the points of further rows with the same columns."""
+        cells, place = table_columns(table), _places(table)
+        if absent := [title for title in self.columns if title not in cells]:
+            raise InputError(f"the new rows lack the columns {some(absent)}")
+        return self._locate(
+            [read_column(old.title, cells[old.title], place, old) for old in self.features]
+        )
+
+    def _coordinates(self, columns: Sequence[Column]) -> Floats:
+        pairs = zip(columns, self.features, strict=True)
+        return np.column_stack([_encode(new.values, old, self.scale) for new, old in pairs])
+
+    def _locate(self, columns: Sequence[Column]) -> Floats:
+        """Return coordinates, with each gap filled from the rows nearest in the other columns."""
+        points = self._coordinates(columns)
+        gaps = np.flatnonzero(np.isnan(points).any(axis=1))
+        for first in range(0, len(gaps), _DONORS):
+            rows = gaps[first : first + _DONORS]
+            points[rows] = self._imputer.transform(points[rows])
+        return points
+
+    @cached_property
+    def _imputer(self) -> Any:
+        from sklearn.impute import KNNImputer
+
+        points = self._coordinates(self.features)
+        shuffled = np.random.default_rng(0).permutation(len(points))
+        donors = shuffled[np.argsort(np.isnan(points[shuffled]).sum(axis=1), kind="stable")]
+        return KNNImputer(keep_empty_features=True).fit(points[donors[:_DONORS]])
+
+
+def _encode(values: Floats, column: Column, scale: bool) -> Floats:
+    """Return the coordinates of `values`, on the scale of the `column` that was fitted."""
+    if column.categories is not None:
+        indicators = values[:, np.newaxis] == np.arange(column.width)
+        return np.where(np.isnan(values)[:, np.newaxis], np.nan, indicators) * (
+            CATEGORY_DISTANCE / np.sqrt(2)
+        )
+    present = column.values[~np.isnan(column.values)]
+    if not scale:
+        return values - present.mean()
+    is_flag = np.isin(present, (0, 1)).all()  # two categories, written as numbers
+    return (values - present.mean()) / (1 / CATEGORY_DISTANCE if is_flag else present.std() or 1)
+
+
+def table_columns(table: Any) -> dict[Hashable, Any]:
+    """Return the cells by column of a frame, a mapping, or a matrix, whose titles are 0, 1, ..."""
+    if is_frame(table):
+        listed = frame_columns(table)
+    elif isinstance(table, Mapping):
+        listed = list(table.items())
+    else:
+        if hasattr(table, "toarray"):
+            _check_size(*table.shape)
+            table = table.toarray()
+        if isinstance(table, np.ma.MaskedArray):
+            table = np.where(table.mask, None, table.data)
+        matrix = np.asarray(table, object if isinstance(table, list | tuple) else None)
+        if matrix.ndim != 2:
+            raise InputError(
+                "records are a data frame, or a matrix whose rows have one length; got a "
+                f"{type(table).__name__} of shape {matrix.shape}"
+            )
+        listed = list(enumerate(matrix.T))
+    if len(cells := dict(listed)) < len(listed):
+        twice = next(title for title, column in listed if cells[title] is not column)
+        raise InputError(f"two columns are called {label_text(twice)!r}; rename one")
+    if len(lengths := {len(column) for column in cells.values()}) > 1:
+        raise InputError(f"the columns differ in length, from {min(lengths)} to {max(lengths)}")
+    if not any(lengths):
+        raise InputError("the table is empty: it needs at least one row and one column")
+    return cells
+
+
+def _check_size(rows: int, width: int) -> None:
+    if rows * width > MAX_FEATURE_CELLS:
+        raise InputError(
+            f"{rows:,} rows of {width:,} coordinates pass the limit of {MAX_FEATURE_CELLS:,} "
+            "values; choose fewer columns"
+        )
+
+
+def _places(table: Any) -> Place:
+    names = row_names(table) if is_frame(table) else None
+    return lambda row: f"row {row if names is None else label_text(names[row])}"
+
+
+def _find_titles(cells: Mapping[Hashable, Any], asked: Any) -> list[Hashable]:
+    titles = {label_text(title): title for title in cells}
+    several = isinstance(asked, Iterable) and not isinstance(asked, str)
+    texts = [label_text(title) for title in (asked if several else [asked])]
+    for text in texts:
+        if text not in titles:
+            advice = hint(text, titles) or f"; the columns are {some(list(titles), 12)}"
+            raise InputError(f"no column is called {text!r}{advice}")
+    return [titles[text] for text in texts]
+
+
+def encode_records(
+    table: Any,
+    columns: Iterable[Hashable] | None = None,
+    *,
+    scale: bool = True,
+    exclude: Collection[Hashable] = (),
+    place: Place | None = None,
+) -> EncodedRecords:
+    """Choose and read the columns of `table`. The arguments are those of `similarity_graph`.
+
+    The columns to `exclude` hold the groups. `place` words a row's position for messages.
+    """
+    cells, place = table_columns(table), place or _places(table)
+    groups = _find_titles(cells, exclude)
+    chosen = None if columns is None else _find_titles(cells, columns)
+    if both := [title for title in chosen or () if title in groups]:
+        raise InputError(f"the column {some(both)} holds the groups, and so cannot be a feature")
+    features, left_out = [], {}
+    for title in cells:
+        if title in groups or (chosen is not None and title not in chosen):
+            left_out[title] = "groups" if title in groups else "not chosen"
+        elif chosen is None and has_id_title(title):
+            left_out[title] = "ids"
+        else:
+            column = read_column(title, cells[title], place)
+            # Numbers without a title come from a matrix of measurements.
+            reason = column.why_unusable(ids=isinstance(title, str))
+            if reason == "empty" or (reason and chosen is None):
+                left_out[title] = reason
+            else:
+                features.append(column)
+    if not features:
+        reasons = [f"{label_text(title)!r} ({why})" for title, why in left_out.items()]
+        raise InputError(
+            f"no usable column: left out are {', '.join(reasons[:12])}"
+            f"{', ...' * (len(reasons) > 12)}; name the columns to use, or add some with numbers "
+            "or categories that vary"
+        )
+    _check_size(len(features[0].values), sum(column.width for column in features))
+    unused = {title: cells[title] for title in left_out}
+    names = row_names(table) if is_frame(table) else None
+    return EncodedRecords(tuple(features), left_out, unused, names, bool(scale))

@@ -1,0 +1,64 @@
+"""Draw a table's records in two dimensions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from graphsub.arrays import Floats, Ints, Mask
+from graphsub.estimators.records import EncodedRecords
+from graphsub.names import label_text
+from graphsub.plotting.canvas import literal
+from graphsub.plotting.network import MARK
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_RECORDS = 5_000
+
+
+def draw_records(
+    axes: Axes, records: EncodedRecords, labels: Ints, colours: Floats, marked: Mask
+) -> None:
+    """Draw each record in its cluster's colour, and ring the `marked` ones.
+
+    One or two number columns are the axes themselves. Other tables are projected on their first
+    two principal components. Of a long table, a random sample is drawn.
+    """
+    plane, titles = _plane(records)
+    shown = np.random.default_rng(0).permutation(len(labels))[:MOST_RECORDS]
+    area = float(np.clip(12_000 / len(shown), 7, 60))
+    rings = np.where(marked[shown], MARK, "white").tolist()
+    widths = np.where(marked[shown], area**0.5 / 6, 0.2)
+    fill = colours[labels[shown]]
+    axes.scatter(*plane[shown].T, s=area, c=fill, edgecolors=rings, linewidths=widths)
+    axes.set_xlabel(titles[0], fontsize=9)
+    axes.set_ylabel(titles[1], fontsize=9)
+    axes.tick_params(labelsize=8)
+    axes.spines[["top", "right"]].set_visible(False)
+    if len(shown) < len(labels):
+        axes.set_title(f"{len(shown):,} of {len(labels):,} records", fontsize=10)
+
+
+def _plane(records: EncodedRecords) -> tuple[Floats, list[str]]:
+    """Return two coordinates for each record, and the titles of the axes."""
+    from sklearn.decomposition import PCA
+
+    points, titles = records.points, [literal(label_text(title), 24) for title in records.columns]
+    rows = np.arange(len(points), dtype=np.float64)
+    numbers = [column.values for column in records.features if column.categories is None]
+    if len(numbers) == len(titles) <= 2 and not records.incomplete:
+        return np.column_stack([*numbers, rows][:2]), [*titles, "row"][:2]
+    if min(points.shape) < 2 or not np.ptp(points, axis=0).any():
+        return np.column_stack([points[:, 0], rows]), [titles[0], "row"]
+    projection = PCA(2, random_state=0).fit(points)
+    owner = np.arange(len(titles)).repeat([column.width for column in records.features])
+    captions = []
+    for axis, share in zip(
+        projection.components_, projection.explained_variance_ratio_, strict=True
+    ):
+        loadings = np.bincount(owner, axis**2)
+        leading = [titles[i] for i in np.argsort(-loadings)[:2] if loadings[i] > loadings.max() / 4]
+        captions.append(f"{share:.0%} of the variance, led by {' and '.join(leading)}")
+    return projection.transform(points), captions

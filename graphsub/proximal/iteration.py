@@ -11,10 +11,11 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from graphsub.arrays import Floats, Mask
+from graphsub.base_polytope.fujishige_wolfe import are_exact
 from graphsub.functions.oracle import SetFunction
 from graphsub.proximal.feasible.linear import LinearFamily
 from graphsub.results import Solution
-from graphsub.rounding import ROUNDING
+from graphsub.rounding import relative_gap, rounding_error
 from graphsub.runtime import Deadline
 
 # A mask, or anything else that stands for a set, such as a cut together with its side.
@@ -36,7 +37,13 @@ class Descent(NamedTuple, Generic[State]):
 
 def improves(new: float, old: float) -> bool:
     """Whether `new` lies below `old` by more than rounding."""
-    return new < old and (math.isinf(old) or old - new > ROUNDING * abs(old))
+    return new < old and (math.isinf(old) or relative_gap(old, new) > 0)
+
+
+def widened(bound: float, *terms: float) -> float:
+    """Lower a `bound` by the rounding error of its `terms`, if they cancel past its last digits."""
+    cancelled = math.ulp(max(map(abs, terms))) > rounding_error(bound)
+    return bound - rounding_error(terms) if cancelled and not are_exact(bound, terms) else bound
 
 
 def descend(

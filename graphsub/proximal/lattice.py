@@ -5,21 +5,17 @@ from typing import Any
 import numpy as np
 
 from graphsub.arrays import Ints, Mask
+from graphsub.base_polytope.fujishige_wolfe import NOT_SUBMODULAR, are_exact
 from graphsub.bregman.gradients import Supergradients, as_submodular, supergradient_map
 from graphsub.errors import InputError, whole_number
 from graphsub.functions.combination import Combination
 from graphsub.functions.oracle import SetFunction, Subset, as_mask
 from graphsub.proximal.feasible.linear import AllSets
 from graphsub.proximal.feasible.resolve import Feasible, as_linear_family
-from graphsub.proximal.iteration import as_solution, descend, linear_step
+from graphsub.proximal.iteration import as_solution, descend, linear_step, widened
 from graphsub.results import Solution
-from graphsub.rounding import ROUNDING
+from graphsub.rounding import rounding_error
 from graphsub.runtime import Deadline
-
-NOT_SUBMODULAR = (
-    "the function is not submodular: a gain rose as the set grew; graphsub.check_function(f) "
-    "looks for an example, and minimize_difference takes the difference of two submodular functions"
-)
 
 
 def approximate_minimize(
@@ -56,23 +52,27 @@ def approximate_minimize(
     family, first = as_linear_family(f.n, feasible), as_mask(f.n, start)
     gradients = Supergradients(f)
     if feasible is None:
-        family = AllSets(f.n, _noise(f, gradients))
+        family = AllSets(f.n, _gain_error(f, gradients))
     gradient = supergradient_map(f, kind)
     # At {} the gains are the tightest supergradient, and the curvature bound rests on them.
     step = linear_step(family, lambda mask: gradient(mask) if mask.any() else gradients.first_gains)
     descent = descend(f._value, step, first, feasible=family._contains(first), deadline=deadline)
-    prices = np.maximum(gradients.last_gains, 0.0)
-    refunds = np.minimum(gradients.last_gains, 0.0).sum()
-    bound = f._empty_value() + refunds + prices[family._minimize(prices)].sum()
-    return as_solution(f, descent, float(bound))
+    least = gradients.last_gains - _gain_error(f, gradients)
+    refunds = float(np.minimum(least, 0.0).sum())
+    floor = f._empty_value() + refunds
+    # A price above the best value adds nothing to the bound, and would blur the linear solver.
+    prices = np.clip(least, 0.0, max(descent.value - floor, 0.0))
+    bound = floor + float(prices[family._minimize(prices)].sum())
+    return as_solution(f, descent, widened(bound, floor, refunds))
 
 
-def _noise(f: SetFunction, gradients: Supergradients) -> float:
-    """Return the size below which a gain may be a zero that rounding has disturbed."""
-    parts = gradients.first_gains, gradients.last_gains, Combination.of(f)._weights
-    sizes = np.abs(parts).max(initial=0.0)
-    ends = abs(f._empty_value()), abs(f._value(np.ones(f.n, np.bool_)))
-    return ROUNDING / 10 * float(max(sizes, *ends))
+def _gain_error(f: SetFunction, gradients: Supergradients) -> float:
+    """Return how far rounding may have moved a gain. Those of a modular function are exact."""
+    whole = Combination.of(f)
+    ends = np.zeros(f.n, np.bool_), np.ones(f.n, np.bool_)
+    values = [factor * term._value(end) for term, factor in whole._terms.items() for end in ends]
+    gains = [gains - whole._weights for gains in (gradients.first_gains, gradients.last_gains)]
+    return 0.0 if are_exact(values, *gains) else rounding_error(values, *gains)
 
 
 def lattice_masks(
@@ -80,7 +80,7 @@ def lattice_masks(
 ) -> tuple[Mask, Mask]:
     """Return the masks of `minimizer_lattice`. They are valid even if time runs out."""
     gradients = Supergradients(f)
-    family, nothing = AllSets(f.n, _noise(f, gradients)), np.zeros(f.n, np.bool_)
+    family, nothing = AllSets(f.n, _gain_error(f, gradients)), np.zeros(f.n, np.bool_)
     maps = (gradients.g2, gradients.g1) if tight else (gradients.g3, gradients.g3)
     # Each step moves elements in one direction only, so the size is what falls. f falls as well,
     # but beside a large value the fall could pass for rounding.
@@ -122,14 +122,14 @@ def curvature(f: Any) -> float:
     """
     f = as_submodular(f, "curvature")
     gradients = Supergradients(f)
-    first, last, noise = gradients.first_gains, gradients.last_gains, _noise(f, gradients)
-    if (last < -noise).any():
+    first, last, error = gradients.first_gains, gradients.last_gains, _gain_error(f, gradients)
+    if (last < -error).any():
         raise InputError(
             f"curvature needs a monotone function, but element {last.argmin()} lowers the value "
             f"of all the others by {-last.min():g}"
         )
-    useful = first > noise
-    return 1 - max(0.0, float((last[useful] / first[useful]).min(initial=1.0)))
+    useful = first > 0
+    return 1 - max(0.0, float(((last[useful] - error) / first[useful]).min(initial=1.0)))
 
 
 def curvature_bound(f: Any, size: int | None = None) -> float:

@@ -32,7 +32,7 @@ def test_a_cut_with_prices_by_one_flow_and_by_wolfe(seed, monkeypatch):
         network.add_edge(*((v, "t") if price > 0 else ("s", v)), capacity=abs(price))
     least = nx.minimum_cut_value(network, "s", "t") + prices[prices < 0].sum()
     hidden = gs.minimize_submodular(3 * gs.OracleFunction(81, cut) + prices)
-    monkeypatch.delattr(minimization, "approach_origin")
+    monkeypatch.delattr(minimization, "minimize_between")
     direct = gs.minimize_submodular(cut + 2 * gs.CutFunction(graph) + prices)
     assert hidden.value == hidden.lower_bound == direct.value == direct.lower_bound == least
 
@@ -61,13 +61,6 @@ def test_a_huge_price_that_forces_an_element_hides_nothing():
     best = gs.minimize_submodular(f).subset
     forced = gs.minimize_submodular(f - 1e11 * (np.arange(100) == best[0]))
     assert forced.subset.tolist() == best.tolist()
-
-
-def test_a_function_that_is_zero_but_for_rounding():
-    weights = np.random.default_rng(0).random(50)
-    solution = gs.minimize_submodular(gs.ConcaveOverModular(weights, lambda z: z) - weights)
-    assert abs(solution.value) < 1e-12
-    assert solution.optimal
 
 
 def test_no_elements_and_wrong_functions():

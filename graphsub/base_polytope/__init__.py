@@ -1,0 +1,1 @@
+"""Submodular minimization by the base polytope's point nearest to the origin."""

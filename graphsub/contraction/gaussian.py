@@ -26,7 +26,7 @@ class GaussianContraction(BlockContraction):
         super().__init__(oracle, np.arange(n), n, 0.0)
         self._matrices = matrices
 
-    def attachment_order(self, bound: float, first: int) -> Ordering:
+    def maximum_adjacency_order(self, bound: float, first: int) -> Ordering:
         blocks, attachment = self._order(first, np.zeros(self.count))
         return Ordering(blocks, attachment, np.cumsum(self.scores[blocks] - 2 * attachment))
 

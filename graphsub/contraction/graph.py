@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsub.arrays import Floats, Mask
-from graphsub.contraction.graph_cores import CoreSearch, with_cores
+from graphsub.contraction.source_sets import SourceSets, with_source_sets
 from graphsub.contraction.state import Contraction, Merge
+from graphsub.flows.network import Network
 from graphsub.graphs.adjacency import LONG_PASS, Adjacency
 from graphsub.kernels.cuts import contraction, orderings
+from graphsub.kernels.heap import new_heap
 from graphsub.runtime import interruptible
 
 # An order has stalled if it leaves more than this share of the blocks, and more than a few.
@@ -19,7 +21,7 @@ STALLED_SHARE = 0.7
 FEW_BLOCKS = 8
 # The flows of one round read each arc at most about this often.
 MOST_PASSES = 128
-# Up to this bound, whole weights are queued in buckets, which costs fewer random accesses.
+# Up to this bound, integer weights are queued in buckets, which costs fewer random accesses.
 MOST_BUCKETS = 64
 # On a graph 16 times as large, an order of this many blocks foretells whether a whole one stalls.
 TRIAL = 2048
@@ -60,9 +62,9 @@ class GraphContraction(Contraction):
         return GraphContraction(new.trimmed(kept))
 
     def flat_pair(self) -> tuple[int, int]:
-        heap, place = np.empty(self.count + 1, np.uint32), np.empty(self.count, np.uint32)
+        heap, keys, place = new_heap(self.count)
         degrees = self.scores.copy(), self.scores.copy()
-        orderings.peel_to_two(*self._arrays, *degrees, heap, np.empty(self.count + 1), place)
+        orderings.peel_to_two(*self._arrays, *degrees, heap, keys, place)
         return int(heap[1]), int(heap[2])
 
     def inseparable(self, bound: float, first: int = 0) -> Merge:
@@ -85,7 +87,7 @@ class GraphContraction(Contraction):
         return merge.remaining > max(FEW_BLOCKS, STALLED_SHARE * self.count)
 
     def _merge(self, bound: float, first: int, *, free: bool, pendant: bool) -> Merge:
-        """Merge along an order by attachment, and by local flows if that achieves little."""
+        """Merge along a maximum adjacency ordering, and by local flows if that achieves little."""
         order, attachment, side = self._order(bound, first, self.count)
         if free and side is not None:
             bound = min(bound, self.value(side))
@@ -107,16 +109,16 @@ class GraphContraction(Contraction):
         passes = min(4 * self.count / max(1, self.count - remaining), MOST_PASSES)
         if free:
             return self._flows_until_cut(merge, bound, passes)
-        search = CoreSearch(bound, int(passes * len(self._graph.head)))
-        return with_cores(merge, search.past_cuts(self._graph, self.scores, region))
+        search = SourceSets(bound, int(passes * len(self._graph.head)))
+        return with_source_sets(merge, search.past_cuts(Network(self._graph), region))
 
     def _flows_until_cut(self, merge: Merge, bound: float, passes: float) -> Merge:
-        """Extend `merge` by the cores that local flows find before they meet a cheap cut."""
-        search = CoreSearch(bound, int(passes * len(self._graph.head)))
-        core, side = search.until_cut(self._graph, self.scores)
+        """Extend `merge` by the source sets that flows find before they meet a cheap cut."""
+        search = SourceSets(bound, int(passes * len(self._graph.head)))
+        seed_of, side = search.until_cut(Network(self._graph), self.scores)
         if side is not None and self.value(side) < bound:
             merge = merge._replace(side=side)
-        return with_cores(merge, core)
+        return with_source_sets(merge, seed_of)
 
     def _order(
         self, bound: float, first: int, length: int
@@ -127,11 +129,13 @@ class GraphContraction(Contraction):
 
         def run(levels: int) -> int:
             slots, pushes = (0, self._graph.m) if levels else (n, 0)
-            pulls = np.zeros(n), np.zeros(n, np.uint8), np.empty(n, np.uint32)
-            heap = np.empty(slots + 1, np.uint32), np.empty(slots + 1), np.zeros(slots, np.uint32)
+            scratch = np.zeros(n), np.zeros(n, np.uint8), np.empty(n, np.uint32)
+            heap = new_heap(slots)
             buckets = np.zeros(levels, np.uint32), np.empty((pushes + 1, 2), np.uint32)
-            arguments = *self._arrays, bound, first, order, attachment, *pulls, *heap, *buckets
-            return interruptible(lambda: orderings.order_by_attachment(*arguments), long=self._long)
+            arguments = *self._arrays, bound, first, order, attachment, *scratch, *heap, *buckets
+            return interruptible(
+                lambda: orderings.maximum_adjacency_order(*arguments), long=self._long
+            )
 
         prefix = run(MOST_BUCKETS if bound <= MOST_BUCKETS else 0)
         if prefix == orderings.FRACTION:

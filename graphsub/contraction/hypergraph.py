@@ -5,16 +5,20 @@ from functools import cached_property
 import numpy as np
 
 from graphsub.arrays import Floats, Mask
-from graphsub.contraction.hypergraph_cores import merge_cores
+from graphsub.contraction.source_sets import SourceSets, with_source_sets
 from graphsub.contraction.state import Contraction, Merge, OrderedContraction, Ordering
+from graphsub.flows.network import Network
 from graphsub.graphs.incidence import Incidence
 from graphsub.kernels.cuts import hypergraph_orders as kernels
+from graphsub.kernels.heap import new_heap
 from graphsub.runtime import interruptible
 
 # From this many pins on, an order can take a noticeable part of a second.
 LONG_ORDER = 1_000_000
 # An order has stalled if it merges less than this share of the blocks that reach the bound.
 STALL = 0.1
+# The flows of one round read each arc at most about this often.
+PASSES = 100
 
 
 class HypergraphContraction(OrderedContraction):
@@ -51,35 +55,24 @@ class HypergraphContraction(OrderedContraction):
     def _unstalled(self, merge: Merge, bound: float) -> Merge:
         """Return an order's `merge`, followed by local flows if it has stalled."""
         heavy = np.count_nonzero(self.scores >= bound)
-        # Paths stay short breadth first on meshes, and depth first on rings.
-        for depth_first in False, True:
-            if heavy < 2 or self.count - merge.remaining >= STALL * heavy:
-                break
-            hypergraph = self._incidence.contracted(merge.labels, merge.remaining)
-            cores = merge_cores(hypergraph, bound, depth_first=depth_first)
-            merge = Merge(cores.labels[merge.labels], cores.remaining, merge.side)
-        return merge
+        if heavy < 2 or self.count - merge.remaining >= STALL * heavy:
+            return merge
+        # Capping the capacities keeps rounding small beside the bound.
+        network = Network.of(self._incidence, bound)
+        search = SourceSets(float(bound), PASSES * len(network.graph.head))
+        return with_source_sets(merge, search.past_cuts(network)[: self.count])
 
-    def attachment_order(self, bound: float, first: int) -> Ordering:
-        heap = np.arange(self.count)
-        heap[0], heap[first] = first, 0
-        place, key, sizes = heap.copy(), np.zeros(self.count), self._incidence.sizes()
-        order, prefix = np.empty_like(heap), np.empty(self.count)
+    def maximum_adjacency_order(self, bound: float, first: int) -> Ordering:
+        order = Ordering(np.empty(self.count, np.int64), np.empty(self.count), np.empty(self.count))
+        arguments = *self._incidence, *new_heap(self.count), self._incidence.sizes()
         interruptible(
-            lambda: kernels.maximum_adjacency_order(
-                *self._incidence, float(bound), heap, place, key, sizes, order, prefix
-            ),
+            lambda: kernels.maximum_adjacency_order(*arguments, float(bound), first, *order),
             long=self._long,
         )
-        return Ordering(order, -key[order], prefix)
+        return order
 
     def flat_pair(self) -> tuple[int, int]:
-        heap = np.argsort(self.scores, kind="stable")
-        place = np.empty_like(heap)
-        place[heap] = np.arange(self.count)
-        key, summed, sizes = self.scores.copy(), self.scores.copy(), self._incidence.sizes()
-        interruptible(
-            lambda: kernels.peel_to_flat_pair(*self._incidence, heap, place, key, summed, sizes),
-            long=self._long,
-        )
-        return int(heap[0]), int(heap[1])
+        heap, keys, place = new_heap(self.count)
+        arguments = *self._incidence, heap, keys, place, self._incidence.sizes(), self.scores.copy()
+        interruptible(lambda: kernels.peel_to_two(*arguments), long=self._long)
+        return int(heap[1]), int(heap[2])

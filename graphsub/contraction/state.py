@@ -49,6 +49,12 @@ class Contraction(ABC):
     def scores(self) -> Floats:
         """The value of each block."""
 
+    def only(self, block: int) -> Mask:
+        """Return the set of this one block."""
+        side = np.zeros(self.count, np.bool_)
+        side[block] = True
+        return side
+
     @abstractmethod
     def value(self, side: Mask) -> float:
         """Return the value of a union of blocks."""
@@ -82,18 +88,18 @@ class Contraction(ABC):
 
 
 class OrderedContraction(Contraction):
-    """A state whose merges all follow from one order by attachment."""
+    """A state whose merges all follow from one maximum adjacency ordering."""
 
     @abstractmethod
-    def attachment_order(self, bound: float, first: int) -> Ordering:
+    def maximum_adjacency_order(self, bound: float, first: int) -> Ordering:
         """Order the blocks from `first`, each time taking the greatest min(attachment, bound)."""
 
     def inseparable(self, bound: float, first: int = 0) -> Merge:
-        order = self.attachment_order(bound, first)
+        order = self.maximum_adjacency_order(bound, first)
         return _merge_runs(order.blocks, order.attachment >= bound)
 
     def reducible(self, bound: float, loop: int | None, *, free: bool) -> Merge:
-        order = self.attachment_order(bound, loop or 0)
+        order = self.maximum_adjacency_order(bound, loop or 0)
         side = np.zeros(self.count, np.bool_)
         side[order.blocks[: order.prefix[:-1].argmin() + 1]] = True
         if free:
@@ -122,7 +128,7 @@ class BlockContraction(OrderedContraction):
     @property
     def scores(self) -> Floats:
         for block in np.flatnonzero(np.isnan(self._scores)):
-            self._scores[block] = self.value(np.arange(self.count) == block)
+            self._scores[block] = self.value(self.only(int(block)))
         return self._scores
 
     def value(self, side: Mask) -> float:
@@ -178,9 +184,9 @@ class OracleContraction(BlockContraction):
 
         return value_with
 
-    def attachment_order(self, bound: float, first: int) -> Ordering:
+    def maximum_adjacency_order(self, bound: float, first: int) -> Ordering:
         scores, names = self.scores.tolist(), self._block_names()
-        prefix = np.arange(self.count) == first
+        prefix = self.only(first)
         blocks, attachments, values = [first], [0.0], [scores[first]]
         known = np.zeros(self.count)
         for _ in range(self.count - 1):

@@ -11,7 +11,7 @@ from graphsub.runtime import interruptible, stop_if_abandoned
 _BUDGET = 5_000_000
 # A kept flow carries the rounding errors of earlier capacities. It is dropped if those were this
 # many times the present cut.
-_TRUSTED_RATIO = 1e3
+_TRUSTED_RATIO = 2**7
 
 
 class MaxFlow:
@@ -75,7 +75,7 @@ class MaxFlow:
 
         `capacities` holds a finite, non-negative number for each edge. ``terminal[v]`` is the
         capacity from the source to v if positive, and from v to the sink if negative. An infinite
-        one ties v to that side.
+        one fixes v on that side.
         """
         scale, self._scale = self._scale, np.inf  # an interrupted call leaves no flow to keep
         self._capacity, self._previous = self._previous, self._capacity
@@ -99,9 +99,9 @@ class MaxFlow:
         changed = (terminal != self._terminal).nonzero()[0]
         if not len(changed):
             return 0.0
-        excess, tied = self._network.excess, np.isinf(terminal[changed])
-        excess[changed[tied]] = terminal[changed[tied]]
-        moved = changed[~tied]
+        excess, fixed = self._network.excess, np.isinf(terminal[changed])
+        excess[changed[fixed]] = terminal[changed[fixed]]
+        moved = changed[~fixed]
         largest = float(np.abs(self._terminal[moved]).max(initial=0.0))
         if largest < np.inf:
             excess[moved] += terminal[moved] - self._terminal[moved]

@@ -14,7 +14,7 @@ LONG_PASS = 4_000_000
 
 
 class Adjacency(NamedTuple):
-    """A simple undirected graph in compressed rows, each edge stored as two arcs.
+    """A simple undirected graph in CSR form, each edge stored as two arcs.
 
     Pass it to a kernel as ``*adjacency``.
     """

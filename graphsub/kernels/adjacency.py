@@ -1,17 +1,12 @@
-"""Build and read a graph in compressed rows.
+"""Build and read a graph in CSR form.
 
 The arcs leaving v are ``start[v]:start[v + 1]``, and each edge is stored as two arcs.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from graphsub.arrays import Floats, Ids, Ints, Mask
 from graphsub.kernels.jit import kernel
-
-Mask = NDArray[np.bool_]
-Ints = NDArray[np.int64]
-Ids = NDArray[np.int32]
-Floats = NDArray[np.float64]
 
 
 @kernel

@@ -12,7 +12,7 @@ from graphsub.functions.oracle import SetFunction
 from graphsub.runtime import stop_if_abandoned
 from graphsub.symmetric.extreme_sets import merge_flat_pairs
 from graphsub.symmetric.extreme_tree import ExtremeTree, Region
-from graphsub.symmetric.hereditary import cheapest_feasible
+from graphsub.symmetric.hereditary import cheapest_in_family
 
 # Flat pairs take time quadratic in the blocks, so a larger kernel is first divided by minimum cuts.
 FLAT_BLOCKS = 200
@@ -111,7 +111,7 @@ def _divided(region: Region, threshold: float) -> list[Region]:
         span = region.begin + np.array([[0], [len(region.block_of)]])
         region.found.add(span[0], span[1], state.scores[~live])
         proper = Knapsack(np.where(live, 1, state.count), state.count - 2)
-    side = cheapest_feasible(_OnBlocks(state), proper)
+    side = cheapest_in_family(state, proper)
     if side is None or (least := state.value(side)) >= threshold:
         return []
     parts = [region]
@@ -123,17 +123,3 @@ def _divided(region: Region, threshold: float) -> list[Region]:
         while not _contract(part, threshold):
             stop_if_abandoned()
     return parts
-
-
-class _OnBlocks(SetFunction):
-    """A contraction state as a function whose elements are its blocks."""
-
-    def __init__(self, state: Contraction) -> None:
-        super().__init__(state.count)
-        self._state = state
-
-    def _value(self, mask: Mask) -> float:
-        return self._state.value(mask)
-
-    def _contraction(self) -> Contraction:
-        return self._state

@@ -17,11 +17,7 @@ from graphsub.rounding import ROUNDING
 
 
 def noise(f: SetFunction, scores: Floats) -> float:
-    """Return the absolute error to expect in a value of `f`, whose elements have these `scores`.
-
-    Cuts are sums of weights, so their error is only relative. Other functions may be differences.
-    """
-    return 0.0 if hasattr(f, "m") else 1e-13 * float(np.abs(scores).max(initial=0))
+    return f._rounding_error(scores)
 
 
 def first_descendants(start: Ints, stop: Ints) -> Ints:
@@ -79,7 +75,7 @@ class Candidates:
     """Nested sets, as runs of one order of the elements, among which the extreme ones are."""
 
     def __init__(self, f: SetFunction, scores: Floats) -> None:
-        self._f, self._noise = f, noise(f, scores)
+        self._f, self._error = f, f._rounding_error(scores)
         self.order = np.arange(f.n)
         self._runs = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
 
@@ -96,7 +92,7 @@ class Candidates:
         keep = first == np.arange(len(cost))
         for index in np.flatnonzero(~keep):
             inside = cost[first[index] : index].min()
-            keep[index] = cost[index] < inside - ROUNDING * abs(inside) - self._noise
+            keep[index] = cost[index] < inside - ROUNDING * abs(inside) - self._error
         return ExtremeTree(self._f, self.order, start[keep], stop[keep], cost[keep], threshold)
 
 

@@ -5,14 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from graphsub.arrays import Ids, Mask
+from graphsub.arrays import Mask
 from graphsub.constraints.families import Family, FamilyLike, as_family
-from graphsub.contraction.state import Merge
+from graphsub.contraction.state import Contraction, Merge
 from graphsub.errors import InfeasibleError
 from graphsub.functions.cut import as_symmetric
 from graphsub.functions.oracle import SetFunction
 from graphsub.results import Solution
 from graphsub.runtime import stop_if_abandoned
+from graphsub.symmetric.queyranne import cheapest_split, proved_minimum, splittable
 
 
 def minimize_hereditary(f: Any, family: FamilyLike) -> Solution:
@@ -23,8 +24,13 @@ def minimize_hereditary(f: Any, family: FamilyLike) -> Solution:
     f
         A symmetric submodular `SetFunction`, or a graph.
     family
-        `Cardinality`, `Knapsack`, `GroupFamily`, a `Union` or `Intersection` of families, or a
-        predicate on frozensets. Every subset of a feasible set must be feasible.
+        `Cardinality`, `Knapsack`, `Matroid`, `GroupFamily`, a `Union` or `Intersection` of
+        families, or a predicate on frozensets. Every subset of a feasible set must be feasible.
+
+    Returns
+    -------
+    Solution
+        A cheapest feasible set.
 
     Notes
     -----
@@ -43,92 +49,58 @@ def minimize_hereditary(f: Any, family: FamilyLike) -> Solution:
     Solution(subset=[3], value=4)
     """
     function = as_symmetric(f, "minimize_hereditary")
-    return proved_minimum(function, as_family(function, family))
+    return hereditary_minimum(function, as_family(function, family))
 
 
-def proved_minimum(f: SetFunction, family: Family | None) -> Solution:
+def hereditary_minimum(f: SetFunction, family: Family | None) -> Solution:
     """Return `cheapest_feasible` as a result, or say why there is none."""
-    if f.n < 2:
-        raise InfeasibleError(f"a split needs at least 2 elements, got {f.n}")
-    side = cheapest_feasible(f, family)
-    if side is None:
+    state = splittable(f)
+    if (side := cheapest_in_family(state, family)) is None:
         raise InfeasibleError("the family holds no single element, and so no set; loosen it")
-    value = f._value(side)
-    return Solution(np.flatnonzero(side), value, value, f)
+    return proved_minimum(f, state, side)
 
 
 def cheapest_feasible(f: SetFunction, family: Family | None) -> Mask | None:
     """Return a cheapest non-empty proper set of `family`, if it has one. ``None`` allows all."""
-    if f.n < 2:
-        return None
-    state, blocks = f._contraction(), _Blocks(family)
-    merge = Merge(np.arange(f.n, dtype=np.int32), f.n)
-    bound, best = math.inf, None
-    # No set costs less than the empty one, which scores 0.
-    while bound > 0 and (merge := blocks.apply(merge)).remaining > 1:
+    return None if f.n < 2 else cheapest_in_family(f._contraction(), family)
+
+
+def cheapest_in_family(state: Contraction, family: Family | None) -> Mask | None:
+    """Do the same for the two or more blocks of `state`, which are the family's elements."""
+    if family is None:
+        return cheapest_split(state)
+    block_of = np.arange(state.count, dtype=np.int32)
+    merge = Merge(block_of, state.count)
+    bound, best, loop = math.inf, None, None
+    while bound > 0 and merge.remaining > 1:  # no set costs less than the empty one
         stop_if_abandoned()
-        if merge.remaining < state.count:
-            state = state.merged(merge)
-        scores = state.scores
-        if blocks.loop is not None:
-            scores = scores.copy()
-            scores[blocks.loop] = math.inf
-        cheapest = int(scores.argmin())
-        if scores[cheapest] < bound:
-            side = np.zeros(state.count, np.bool_)
-            side[cheapest] = True
-            bound, best = float(scores[cheapest]), blocks.remember(side)
-        if bound <= 0 or state.count == 2:
+        # All infeasible blocks become one, the loop. The state is contracted once for both merges.
+        block_of = merge.labels.take(block_of)
+        infeasible = ~family._allowed(block_of, merge.remaining)
+        if loop is not None:
+            infeasible[merge.labels[loop]] = True
+        if infeasible.all():
             break
-        merge = state.reducible(bound, blocks.loop, free=family is None)
-        found = None if merge.side is None else blocks.feasible_side(merge.side)
-        if found is not None and (value := state.value(found)) < bound:
-            bound, best = value, blocks.remember(found)
-    return None if best is None else _Blocks.elements(*best)
-
-
-class _Blocks:
-    """Which elements the merges have put together, and which block is the infeasible loop."""
-
-    def __init__(self, family: Family | None) -> None:
-        self._family = family
-        # Successive relabellings. Only a family needs them composed after every merge.
-        self._steps: list[Ids] = []
-        self.loop: int | None = None
-
-    def apply(self, merge: Merge) -> Merge:
-        """Record `merge`, extended so that it makes one block of all infeasible ones."""
-        if self._family is None:
-            self._steps.append(merge.labels)
-            return merge
-        if merge.remaining == 1:
-            return merge
-        block_of = merge.labels.take(self._steps[0]) if self._steps else merge.labels
-        infeasible = ~self._family._allowed(block_of, merge.remaining)
-        if self.loop is not None:
-            infeasible[merge.labels[self.loop]] = True
         if np.count_nonzero(infeasible) > 1:
             labels, remaining, _ = Merge.of(infeasible)
-            merge, block_of = Merge(labels.take(merge.labels), remaining), labels.take(block_of)
-            self.loop = 0
+            merge, loop = Merge(labels.take(merge.labels), remaining), 0
+            block_of = labels.take(block_of)
         elif infeasible.any():
-            self.loop = int(infeasible.argmax())
-        self._steps = [block_of]
-        return merge
+            loop = int(infeasible.argmax())
+        if merge.remaining < state.count:
+            state = state.merged(merge)
 
-    def feasible_side(self, side: Mask) -> Mask | None:
-        """Return whichever of a set of blocks and its complement is feasible."""
-        if self._family is None:
-            return side
-        outside, inside = self._family._allowed(side.astype(np.int32).take(self._steps[0]), 2)
-        return side if inside else ~side if outside else None
+        scores = state.scores if loop is None else np.where(state.only(loop), np.inf, state.scores)
+        if scores[block := int(scores.argmin())] < bound:
+            bound, best = float(scores[block]), block_of == block
+        if bound <= 0 or state.count == 2:
+            break
 
-    def remember(self, side: Mask) -> tuple[Mask, list[Ids]]:
-        """Return what `elements` needs later, which is cheaper than calling it now."""
-        return side, self._steps.copy()
-
-    @staticmethod
-    def elements(side: Mask, steps: list[Ids]) -> Mask:
-        for labels in reversed(steps):
-            side = side.take(labels)
-        return side
+        # An ordering from the loop tells which blocks no cheaper feasible set separates.
+        merge = state.reducible(bound, loop, free=False)
+        if merge.side is not None:
+            side = merge.side.take(block_of)
+            outside, inside = family._allowed(side.astype(np.int32), 2)
+            if (inside or outside) and (value := state.value(merge.side)) < bound:
+                bound, best = value, side if inside else ~side
+    return best

@@ -12,8 +12,8 @@ from graphsub.functions.oracle import SetFunction
 from graphsub.results import Solution
 from graphsub.rounding import ROUNDING
 from graphsub.symmetric.cheap_extreme_sets import cheap_extreme_sets
-from graphsub.symmetric.extreme_tree import first_descendants, noise
-from graphsub.symmetric.hereditary import proved_minimum
+from graphsub.symmetric.extreme_tree import first_descendants
+from graphsub.symmetric.hereditary import hereditary_minimum
 
 
 def minimal_minimizers(f: Any, family: FamilyLike | None = None) -> list[Solution]:
@@ -29,9 +29,13 @@ def minimal_minimizers(f: Any, family: FamilyLike | None = None) -> list[Solutio
     family
         As for `minimize_hereditary`. By default every proper set is feasible.
 
+    Returns
+    -------
+    list of Solution
+
     Notes
     -----
-    Guarantee: exact. Cost: one minimization, then the extreme sets no dearer than the minimum:
+    Guarantee: exact. Cost: one minimization, then the extreme sets that cost no more than it:
     O(n^3) oracle calls at worst, and on a graph usually about two minimum cuts.
 
     References
@@ -62,9 +66,9 @@ def minimal_minimizers(f: Any, family: FamilyLike | None = None) -> list[Solutio
 
 def label_minimal_minimizers(f: SetFunction, family: Family | None) -> tuple[Ints, Floats]:
     """Return the minimizer that each element is in, or -1, and their costs less f({})."""
-    least = proved_minimum(f, family).value - f._empty_value()
+    least = hereditary_minimum(f, family).value - f._empty_value()
     state = f._contraction()
-    tied = max(least, 0.0) * (1 + ROUNDING) + noise(f, state.scores)
+    tied = max(least, 0.0) * (1 + ROUNDING) + f._rounding_error(state.scores)
     tree = cheap_extreme_sets(f, state, math.nextafter(tied, math.inf), family, floor=tied)
     # The subsets of a feasible set are feasible, so a minimal minimizer is a leaf.
     leaves = np.flatnonzero(first_descendants(tree._start, tree._stop) == np.arange(len(tree)))

@@ -1,25 +1,34 @@
 """Queyranne's minimization, which on a graph is the global minimum cut."""
 
-from dataclasses import replace
+import math
 from typing import Any
 
 import numpy as np
 
+from graphsub.arrays import Ids, Mask
+from graphsub.contraction.state import Contraction
+from graphsub.errors import InfeasibleError
 from graphsub.functions.cut import as_symmetric
+from graphsub.functions.oracle import SetFunction
 from graphsub.results import Solution
-from graphsub.symmetric.hereditary import proved_minimum
+from graphsub.runtime import stop_if_abandoned
 
 
 def queyranne(f: Any) -> Solution:
     """Minimize a symmetric submodular function over the non-empty proper subsets.
 
-    Each round orders the blocks by attachment, then merges the last two and every other pair that
-    no set cheaper than the best one so far separates. The smaller side is returned.
+    Each round takes a maximum adjacency ordering of the blocks, then merges the last two and every
+    other pair that no set cheaper than the best one so far separates.
 
     Parameters
     ----------
     f
         A symmetric submodular `SetFunction`, or a graph.
+
+    Returns
+    -------
+    Solution
+        The smaller side of a cheapest split.
 
     Notes
     -----
@@ -40,8 +49,46 @@ def queyranne(f: Any) -> Solution:
     >>> gs.queyranne(gs.CutFunction.from_edges(5, edges, [5, 1, 5, 5]))
     Solution(subset=[0, 1], value=1)
     """
-    minimum = proved_minimum(as_symmetric(f, "queyranne"), None)
-    n = len(minimum._function.names)
-    if 2 * len(minimum.subset) <= n:
-        return minimum
-    return replace(minimum, subset=np.delete(np.arange(n), minimum.subset))
+    function = as_symmetric(f, "queyranne")
+    state = splittable(function)
+    side = cheapest_split(state)
+    return proved_minimum(function, state, smaller_side(side))
+
+
+def cheapest_split(state: Contraction) -> Mask:
+    """Return a cheapest non-empty proper set of two or more blocks."""
+    merges: list[Ids] = []
+    bound = math.inf
+    while True:
+        stop_if_abandoned()
+        if state.scores[block := int(state.scores.argmin())] < bound:
+            bound, best, rounds = float(state.scores[block]), state.only(block), len(merges)
+        if bound <= 0 or state.count == 2:  # no set costs less than the empty one
+            break
+        merge = state.reducible(bound, None, free=True)
+        if merge.side is not None and (value := state.value(merge.side)) < bound:
+            bound, best, rounds = value, merge.side, len(merges)
+        if bound <= 0 or merge.remaining == 1:
+            break
+        merges.append(merge.labels)
+        state = state.merged(merge)
+    for labels in reversed(merges[:rounds]):
+        best = best.take(labels)
+    return best
+
+
+def splittable(f: SetFunction) -> Contraction:
+    """Return the contraction state of `f`, or refuse a function that has no split."""
+    if f.n < 2:
+        raise InfeasibleError(f"a split needs at least 2 elements, got {f.n}")
+    return f._contraction()
+
+
+def smaller_side(side: Mask) -> Mask:
+    return side if 2 * np.count_nonzero(side) <= len(side) else ~side
+
+
+def proved_minimum(f: SetFunction, state: Contraction, side: Mask) -> Solution:
+    """Return `side`, which the merges of `state` have shown to be cheapest, as a result."""
+    value = f._value(side)
+    return Solution(np.flatnonzero(side), value, value, f)

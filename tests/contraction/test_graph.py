@@ -8,9 +8,10 @@ import pytest
 
 import graphsub as gs
 from graphsub.contraction import graph as graph_contraction
-from graphsub.contraction.graph_cores import CoreSearch
+from graphsub.contraction.source_sets import SourceSets
 from graphsub.contraction.state import Merge
-from graphsub.kernels.cuts import core_growth
+from graphsub.flows.network import Network
+from graphsub.kernels.cuts import source_sets
 from tests import reference
 from tests.stalling import SHAPES, WEIGHTINGS, joined_parts
 
@@ -69,8 +70,8 @@ def test_no_cheap_set_separates_what_is_merged(rule, request):
         state = f._contraction()
         if rule.startswith("flows") and bound > 0:
             region = rng.integers(-1, 2, f.n).astype(np.int32) if "regions" in rule else None
-            search = CoreSearch(bound, rng.choice([60, PLENTY]))
-            labels = search.past_cuts(f._adjacency, state.scores, region)
+            search = SourceSets(bound, rng.choice([60, PLENTY]))
+            labels = search.past_cuts(Network(f._adjacency), region)
         else:
             labels = state.inseparable(bound, int(rng.integers(f.n))).labels
         cheap = [side for side, cut in cuts.items() if cut < bound * (1 - 1e-12)]
@@ -86,22 +87,22 @@ def test_flows_alone_find_a_cheap_cut_or_prove_there_is_none(shape, weighting):
     f, least = gs.CutFunction(graph), nx.stoer_wagner(graph)[0]
     degree = f._adjacency.degrees()
     if least > 0:
-        core, side = CoreSearch(least, PLENTY).until_cut(f._adjacency, degree)
+        core, side = SourceSets(least, PLENTY).until_cut(Network(f._adjacency), degree)
         assert side is None
         assert set(core) == {degree.argmax()}
     bound = least * 1.001 + 1e-10
-    _, side = CoreSearch(bound, PLENTY).until_cut(f._adjacency, degree)
+    _, side = SourceSets(bound, PLENTY).until_cut(Network(f._adjacency), degree)
     assert nx.cut_size(graph, np.flatnonzero(side).tolist(), weight="weight") < bound
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_the_first_core_is_exactly_the_seeds_class(shape):
+def test_the_first_source_set_is_exactly_the_seeds_class(shape):
     for seed in range(3):
         graph = joined_parts(np.random.default_rng(seed), shape, "ties", parts=3)
         f = gs.CutFunction(graph)
         degree = f._adjacency.degrees()
         bound, first = float(np.median(degree)), int(degree.argmax())
-        core = CoreSearch(bound, PLENTY).past_cuts(f._adjacency, degree, None)
+        core = SourceSets(bound, PLENTY).past_cuts(Network(f._adjacency))
         flow = [f.graph.maxflow_value(first, v, "weight") for v in range(f.n) if v != first]
         assert np.delete(core == first, first).tolist() == [value >= bound for value in flow]
         for v in np.flatnonzero((core >= 0) & (core != np.arange(f.n))).tolist():
@@ -116,20 +117,22 @@ def test_wide_paths_round_a_long_ring():
         f = gs.CutFunction(ring, weights)
         least, degree = f.graph.mincut_value(capacity="weight"), f._adjacency.degrees()
         assert least < degree.min()
-        assert CoreSearch(least, 100 * PLENTY).until_cut(f._adjacency, degree)[0].min() >= 0
-        _, side = CoreSearch(least + 1e-9, 100 * PLENTY).until_cut(f._adjacency, degree)
+        assert (
+            SourceSets(least, 100 * PLENTY).until_cut(Network(f._adjacency), degree)[0].min() >= 0
+        )
+        _, side = SourceSets(least + 1e-9, 100 * PLENTY).until_cut(Network(f._adjacency), degree)
         assert f(side) == pytest.approx(least)
 
 
 @pytest.mark.parametrize("spread", [0, 0.02])
-def test_signs_guide_the_flows_in_an_expander(spread, monkeypatch):
-    grow, signs = core_growth.grow_cores, []
+def test_hints_guide_the_flows_in_an_expander(spread, monkeypatch):
+    grow, hints = source_sets.grow_source_sets, []
 
     def watched(*arguments):
         grow(*arguments)
-        signs.append(np.count_nonzero(arguments[-4]))
+        hints.append(np.count_nonzero(arguments[-4]))
 
-    monkeypatch.setattr(core_growth, "grow_cores", watched)
+    monkeypatch.setattr(source_sets, "grow_source_sets", watched)
     for seed in range(2):
         graph = nx.disjoint_union_all(nx.random_regular_graph(3, 6000, seed + i) for i in (0, 9))
         # The first core starts at the greatest degree, which must not lie at the planted cut.
@@ -138,10 +141,10 @@ def test_signs_guide_the_flows_in_an_expander(spread, monkeypatch):
         f = gs.CutFunction(graph, weights)
         least, degree = f.graph.maxflow_value(2, 6002, "weight"), f._adjacency.degrees()
         assert least < degree.min()
-        assert CoreSearch(least, 10 * PLENTY).until_cut(f._adjacency, degree)[0].min() >= 0
-        _, side = CoreSearch(degree.min(), 10 * PLENTY).until_cut(f._adjacency, degree)
+        assert SourceSets(least, 10 * PLENTY).until_cut(Network(f._adjacency), degree)[0].min() >= 0
+        _, side = SourceSets(degree.min(), 10 * PLENTY).until_cut(Network(f._adjacency), degree)
         assert f(side) == pytest.approx(least)
-        assert signs[-1] > 100
+        assert hints[-1] > 100
 
 
 def test_a_trial_order_that_merges_nothing_hands_over_to_flows(monkeypatch):

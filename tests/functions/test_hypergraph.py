@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import graphsub as gs
-from graphsub.contraction.hypergraph_cores import merge_cores
+from graphsub.contraction.source_sets import SourceSets
+from graphsub.flows.network import Network
 from tests import reference
 from tests.benchmarks.oracles import joined_copies, read_hyperedges
 from tests.functions import hooks
@@ -54,12 +55,14 @@ def test_flows_merge_only_what_no_cheap_set_separates(seed):
     cost = {side: value(side) for side in reference.subsets(8)}
     least = min(cost.values())
     for bound in {least, *rng.choice(list(cost.values()), 2), f([0]), f([1])} - {0}:
-        merge = merge_cores(f._incidence, bound, depth_first=bool(seed % 2))
+        seeds = SourceSets(bound, 10**6).past_cuts(Network.of(f._incidence, bound))[:8]
         for side in (side for side in cost if cost[side] < bound * (1 - 1e-12)):
             inside = hooks.mask_of(8, side)
-            assert not set(merge.labels[inside]) & set(merge.labels[~inside])
+            assert not set(seeds[inside & (seeds >= 0)]) & set(seeds[~inside])
     if least > 0:
-        assert merge_cores(f._incidence, least * (1 - 1e-9), depth_first=False).remaining == 1
+        search = SourceSets(least * (1 - 1e-9), 10**6)
+        seeds = search.past_cuts(Network.of(f._incidence, least))[:8]
+        assert seeds.min() == seeds.max() >= 0
 
 
 def ring(n):

@@ -99,10 +99,11 @@ def test_states_merged_from_one_parent_do_not_share_values():
     weights = np.triu(rng.random((6, 6)), 1)
     f = cut_oracle(weights + weights.T)
     parent = f._contraction()
-    parent.attachment_order(np.inf, 0)
+    parent.maximum_adjacency_order(np.inf, 0)
     for pair in [1, 2], [1, 3], [1, 4]:
         merge = hooks.Merge.of(hooks.mask_of(6, pair))
         found, fresh = (
-            state.merged(merge).attachment_order(np.inf, 1) for state in (parent, f._contraction())
+            state.merged(merge).maximum_adjacency_order(np.inf, 1)
+            for state in (parent, f._contraction())
         )
         assert np.array_equal(found, fresh)

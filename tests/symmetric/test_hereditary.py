@@ -73,7 +73,7 @@ def test_rounding_does_not_keep_a_set_out_of_a_knapsack():
         (lambda: gs.Knapsack({0: 1, 1: 1, 2: 1}, 2), "in element order, got a dict"),
         (lambda: gs.GroupFamily([0, 0, 1], 1.5), "from 0 to 1"),
         (lambda: gs.Union(), "at least one family"),
-        (lambda: 3, "a family is"),
+        (lambda: 3, "a hereditary family is"),
     ],
 )
 def test_bad_families_are_named(make, message):

@@ -1,14 +1,10 @@
 """Merge the vertices of a graph that share a label."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from graphsub.arrays import Floats, Ids, Ints
+from graphsub.kernels.heap import Index
 from graphsub.kernels.jit import kernel
-
-Index = NDArray[np.uint32]  # unsigned, so that numba emits no test for negative indices
-Ints = NDArray[np.int64]
-Ids = NDArray[np.int32]
-Floats = NDArray[np.float64]
 
 
 @kernel

@@ -9,17 +9,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from graphsub.arrays import Floats
+from graphsub.kernels.heap import Index
 from graphsub.kernels.jit import kernel
-
-Index = NDArray[np.uint32]
-Floats = NDArray[np.float64]
 
 FREE, SOURCE, SINK = 0, 1, -1
 ROOT, ORPHAN = 2**32 - 1, 2**32 - 2
 
 
 class Network(NamedTuple):
-    """Compressed rows, with one arc each way between two adjacent vertices."""
+    """CSR, with one arc each way between two adjacent vertices."""
 
     start: Index
     head: Index

@@ -1,4 +1,4 @@
-"""Orders of a graph's vertices: by greatest attachment, and by least degree."""
+"""Orders of a graph's vertices: by maximum adjacency, and by least degree."""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -6,11 +6,10 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from graphsub.arrays import Floats, Ints
+from graphsub.kernels.heap import Index, pop, sift_up
 from graphsub.kernels.jit import kernel
 
-Index = NDArray[np.uint32]  # unsigned, so that numba emits no test for negative indices
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
 States = NDArray[np.uint8]
 # Widens an index, so that a helper is compiled for one signature.
 signed: Callable[[Any], int] = cast(Any, np.int64)
@@ -19,40 +18,19 @@ signed: Callable[[Any], int] = cast(Any, np.int64)
 CLEAN, STALE, ORDERED = 0, 1, 2
 # Columns of `entries`: a vertex, and the entry that was in its bucket before it.
 VERTEX, EARLIER = 0, 1
-# What a queue gives instead of a vertex: it is empty, or a pull fits no bucket.
+# What a queue gives instead of a vertex: it is empty, or a key fits no bucket.
 NONE, FRACTION = -1, -2
 
 
 @kernel
-def _sift_up(heap: Index, keys: Floats, place: Index, at: int, vertex: int, key: float) -> None:
-    """Put `vertex` at or above `at` in a max-heap numbered from 1. It passes no equal."""
-    while at > 1 and keys[at >> 1] < key:
-        heap[at], keys[at] = heap[at >> 1], keys[at >> 1]
-        place[heap[at]] = at
-        at >>= 1
-    heap[at], keys[at], place[vertex] = vertex, key, at
-
-
-@kernel
-def _remove_top(heap: Index, keys: Floats, place: Index, size: int) -> None:
-    """Remove the top of a heap of `size` entries."""
-    vertex, key = heap[size], keys[size]
-    at = 1
-    while 2 * at < size:
-        child = 2 * at
-        if child + 1 < size and keys[child + 1] > keys[child]:
-            child += 1
-        if keys[child] <= key:
-            break
-        heap[at], keys[at] = heap[child], keys[child]
-        place[heap[at]] = at
-        at = child
-    heap[at], keys[at], place[vertex] = vertex, key, at
-
-
-@kernel
 def _best_in_heap(
-    stale: Index, state: States, pull: Floats, heap: Index, keys: Floats, place: Index, size: int
+    stale: Index,
+    state: States,
+    attached: Floats,
+    heap: Index,
+    keys: Floats,
+    place: Index,
+    size: int,
 ) -> tuple[int, int]:
     """Bring the `stale` keys up to date. Return the best vertex not yet ordered, and the size."""
     for y in stale:
@@ -61,26 +39,26 @@ def _best_in_heap(
             if place[y] == 0:
                 size += 1
                 place[y] = size
-            _sift_up(heap, keys, place, signed(place[y]), signed(y), pull[y])
+            sift_up(heap, keys, place, signed(place[y]), signed(y), attached[y])
     while size > 0 and state[heap[1]] == ORDERED:
-        _remove_top(heap, keys, place, size)
+        pop(heap, keys, place, size)
         size -= 1
     return signed(heap[1]) if size > 0 else NONE, size
 
 
 @kernel
 def _best_in_buckets(
-    stale: Index, state: States, pull: Floats, buckets: Index, entries: Index, size: int
+    stale: Index, state: States, attached: Floats, buckets: Index, entries: Index, size: int
 ) -> tuple[int, int]:
-    """Do the same with a stack of entries for each whole pull. ``buckets[0]`` is the highest.
+    """Do the same with a stack of entries for each integer key. ``buckets[0]`` is the highest.
 
     A vertex's old entries stay where they are, as it is ordered before they come up.
     """
     level = signed(buckets[0])
     for y in stale:
         if state[y] == STALE:
-            state[y], key = CLEAN, int(pull[y])
-            if key != pull[y]:
+            state[y], key = CLEAN, int(attached[y])
+            if key != attached[y]:
                 return FRACTION, size
             if key > 0:
                 size += 1
@@ -99,7 +77,7 @@ def _best_in_buckets(
 
 
 @kernel
-def order_by_attachment(
+def maximum_adjacency_order(
     start: Ints,
     head: Index,
     weight: Floats,
@@ -107,7 +85,7 @@ def order_by_attachment(
     first: int,
     order: Index,
     attachment: Floats,
-    pull: Floats,
+    attached: Floats,
     state: States,
     stale: Index,
     heap: Index,
@@ -119,10 +97,10 @@ def order_by_attachment(
     """Fill `order` from `first`, always taking the greatest min(attachment, bound).
 
     `attachment` gets each position's weight to those before it, and the order ends where it does.
-    `pull`, `state`, `place` and `buckets` start as zeros. Return the length of the prefix that
-    looks cheapest, if below `bound`, else 0; or FRACTION, if a pull does not fit the buckets.
+    `attached`, `state`, `place` and `buckets` start as zeros. Return the length of the prefix that
+    looks cheapest, if below `bound`, else 0; or FRACTION, if a key does not fit the buckets.
 
-    A vertex whose pull reaches the bound is as good as any, so it goes straight into the order.
+    A vertex attached by the bound is as good as any, so it goes straight into the order.
     The queue, which is the heap unless there are buckets, is brought up to date only when none is
     waiting, which on most graphs is seldom.
     """
@@ -134,9 +112,9 @@ def order_by_attachment(
         if position == ordered:
             changed, stale_count = stale[:stale_count], 0
             if len(buckets):
-                best, size = _best_in_buckets(changed, state, pull, buckets, entries, size)
+                best, size = _best_in_buckets(changed, state, attached, buckets, entries, size)
             else:
-                best, size = _best_in_heap(changed, state, pull, heap, keys, place, size)
+                best, size = _best_in_heap(changed, state, attached, heap, keys, place, size)
             if best == FRACTION:
                 return FRACTION
             while state[unseen] == ORDERED:
@@ -144,17 +122,17 @@ def order_by_attachment(
             order[ordered] = best if best != NONE else unseen if position > 0 else first
             state[order[ordered]] = ORDERED
             ordered += 1
-            if position > 0 and least_cut > 0 and pull[order[position]] == 0:
+            if position > 0 and least_cut > 0 and attached[order[position]] == 0:
                 least_cut, cheapest = -np.inf, position  # exactly 0, whatever `cut` has drifted to
         x = order[position]
-        attachment[position] = pull[x]
-        cut -= 2 * pull[x]
-        pull[x] = np.inf
+        attachment[position] = attached[x]
+        cut -= 2 * attached[x]
+        attached[x] = np.inf
         for arc in range(np.uint64(start[x]), np.uint64(start[x + 1])):
             y = head[arc]
-            before = pull[y]
+            before = attached[y]
             after = before + weight[arc]
-            pull[y] = after
+            attached[y] = after
             cut += weight[arc]
             if before < bound:
                 if after >= bound:
@@ -210,11 +188,9 @@ def peel_to_two(
     """
     n = len(degree)
     for v in range(n):
-        _sift_up(heap, keys, place, v + 1, v, -degree[v])
+        sift_up(heap, keys, place, v + 1, v, -degree[v])
     for size in range(n, 2, -1):
-        x = heap[1]
-        _remove_top(heap, keys, place, size)
-        place[x] = 0
+        x = pop(heap, keys, place, size)
         for arc in range(start[x], start[x + 1]):
             y = head[arc]
             if place[y] == 0:
@@ -228,4 +204,4 @@ def peel_to_two(
                         degree[y] += weight[other]
                 summed[y] = degree[y]
             key = max(-degree[y], keys[place[y]])
-            _sift_up(heap, keys, place, signed(place[y]), signed(y), key)
+            sift_up(heap, keys, place, signed(place[y]), signed(y), key)

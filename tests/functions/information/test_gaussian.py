@@ -23,7 +23,7 @@ def test_orders_give_the_attachments_of_the_definition(seed):
     rng = np.random.default_rng(seed)
     f, value = reference.gaussian(rng, 14)
     block_of = rng.permutation(np.arange(14) % 5).astype(np.int32)
-    order = f._contraction().merged(hooks.Merge(block_of, 5)).attachment_order(np.inf, 2)
+    order = f._contraction().merged(hooks.Merge(block_of, 5)).maximum_adjacency_order(np.inf, 2)
     blocks = [set(np.flatnonzero(block_of == block).tolist()) for block in order.blocks]
     assert order.blocks[0] == 2
     for i in range(1, 5):

@@ -1,14 +1,14 @@
-"""Grow cores of vertices that no cut below a bound separates, by short augmenting paths.
+"""Grow source sets: vertices that no cut below a bound separates, proved by short flows.
 
-A vertex joins the core once it can send the bound to it. Its flow stays in place: with both ends
-in the core it is a circulation, which changes the residual value of no cut that matters, and the
+A vertex joins the set once it can send the bound to it. Its flow stays in place: with both ends
+in the set it is a circulation, which changes the residual value of no cut that matters, and the
 next vertex, which is near, takes most of it over instead of finding long paths again.
 
 One number a vertex, its `status`, serves the search, so that a step costs one random access:
-above 0 it is what the vertex can still pass straight to the core, ``-stamp`` means seen by the
-search of that number, and ``-inf`` means in a core. Between -1 and 0 the vertex bears a sign: its
-entry of `onward` is one more than a neighbour nearer the core. In an expander a small core is hard
-to hit, and signs make the target larger. They only guide the search, so a stale one does no harm.
+above 0 it is what the vertex can still pass straight to the set, ``-stamp`` means seen by the
+search of that number, and ``-inf`` means in a set. Between -1 and 0 the vertex has a routing hint:
+its entry of `onward` is one more than a neighbour nearer the set. In an expander a small set is
+hard to hit, and hints make the target larger. They only guide the search, so a stale one is safe.
 """
 
 from collections.abc import Callable
@@ -21,25 +21,22 @@ from numba.core import cgutils
 from numba.extending import intrinsic, overload
 from numpy.typing import NDArray
 
+from graphsub.arrays import Floats, Ids, Ints
+from graphsub.kernels.cuts.orderings import signed
+from graphsub.kernels.heap import Index
 from graphsub.kernels.jit import kernel
 
-Index = NDArray[np.uint32]  # unsigned, so that numba emits no test for negative indices
-Ints = NDArray[np.int64]
-Ids = NDArray[np.int32]
-Floats = NDArray[np.float64]
-# Widens an index, so that a helper is compiled for one signature.
-signed: Callable[[Any], int] = cast(Any, np.int64)
 unsigned: Callable[[Any], int] = cast(Any, np.uint64)
 
-# Values of `core` for a vertex that is in none: still a candidate, or behind a cheap cut.
+# Values of `seed_of` for a vertex that is in none: still a candidate, or behind a cheap cut.
 OPEN, BARRED = -1, -2
 # A path of this many arcs goes the long way round a thin graph.
 LONG_PATH = 64
-# Fields of `tally`: the searches made, the arcs that may still be read, the last search's size.
+# Fields of `counters`: the searches made, the arcs that may still be read, the last search's size.
 STAMP, BUDGET, REACHED = 0, 1, 2
-# And from the last time that signs were due: the stamp, the budget, and the arcs to read for them.
-STAMP_THEN, BUDGET_THEN, SIGN_WORK = 3, 4, 5
-# Signs are worth posting once a search reads this many arcs on average.
+# And from the last time that hints were due: the stamp, the budget, and the arcs to read for them.
+STAMP_THEN, BUDGET_THEN, HINT_WORK = 3, 4, 5
+# Hints are worth posting once a search reads this many arcs on average.
 COSTLY_SEARCH = 32
 # Columns of `tree`, which has a row for each vertex that a search has reached.
 VERTEX, ARC, PARENT = 0, 1, 2
@@ -89,13 +86,13 @@ def _augment(
     tree: Index,
     row: int,
     need: float,
-    crumb: float,
-    tally: Ints,
+    tolerance: float,
+    counters: Ints,
 ) -> tuple[float, float]:
-    """Send up to `need` from the root of `tree` to `row`, and from there to the core.
+    """Send up to `need` from the root of `tree` to `row`, and from there to the set.
 
     Return the amount, and the room left as far as the row's parent. The reverses of the root's own
-    arcs are left as they are: it is about to join the core.
+    arcs are left as they are: it is about to join the set.
     """
     room, step, work = need, signed(tree[row, PARENT]), 0
     while step > 0:
@@ -103,7 +100,7 @@ def _augment(
         step = signed(tree[step, PARENT])
         work += 1
     amount = min(room, residual[tree[row, ARC]], status[tree[row, VERTEX]])
-    if amount <= crumb:
+    if amount <= tolerance:
         amount, row = 0.0, 0
     status[tree[row, VERTEX]] -= amount
     while row > 0:
@@ -115,27 +112,36 @@ def _augment(
             residual[back] += amount
             work += (back - start[vertex]) >> 3
         row = parent
-    tally[BUDGET] -= work
+    counters[BUDGET] -= work
     return amount, room - amount
 
 
 @kernel
-def _post_signs(
-    start: Ints, head: Index, status: Floats, onward: Index, rim: Index, queue: Index, tally: Ints
+def _post_hints(
+    start: Ints,
+    head: Index,
+    status: Floats,
+    onward: Index,
+    frontier: Index,
+    queue: Index,
+    counters: Ints,
 ) -> None:
-    """Point the vertices round `rim`, the core's neighbours, towards it, if searches are costly."""
-    searches, spent = tally[STAMP] - tally[STAMP_THEN], tally[BUDGET_THEN] - tally[BUDGET]
-    tally[STAMP_THEN], tally[BUDGET_THEN] = tally[STAMP], tally[BUDGET]
-    # Twice the signs halve the searches, so the sum is least where the two cost the same.
-    work = tally[SIGN_WORK] = (tally[SIGN_WORK] + spent) // 2
+    """Point the vertices near the set's `frontier` towards it, if searches are costly."""
+    searches, spent = (
+        counters[STAMP] - counters[STAMP_THEN],
+        counters[BUDGET_THEN] - counters[BUDGET],
+    )
+    counters[STAMP_THEN], counters[BUDGET_THEN] = counters[STAMP], counters[BUDGET]
+    # Twice the hints halve the searches, so the sum is least where the two cost the same.
+    work = counters[HINT_WORK] = (counters[HINT_WORK] + spent) // 2
     if spent < COSTLY_SEARCH * searches:
         return
     at = size = 0
-    for i in range(min(len(rim), len(status))):
-        if status[rim[i]] > 0:
-            queue[size] = rim[i]
+    for i in range(min(len(frontier), len(status))):
+        if status[frontier[i]] > 0:
+            queue[size] = frontier[i]
             size += 1
-    sign = -1 / (tally[STAMP] + 2)
+    hint = -1 / (counters[STAMP] + 2)
     while at < size and work > 0:
         if at + 8 < size:
             _prefetch(head, start[queue[at + 8]])
@@ -145,8 +151,8 @@ def _post_signs(
         x = queue[at]
         for arc in range(np.uint64(start[x]), np.uint64(start[x + 1])):
             y = head[arc]
-            if -np.inf < status[y] <= 0 and status[y] != sign:
-                status[y], onward[y], queue[size] = sign, x + 1, y
+            if -np.inf < status[y] <= 0 and status[y] != hint:
+                status[y], onward[y], queue[size] = hint, x + 1, y
                 _prefetch(start, signed(y))
                 size += 1
         work -= start[x + 1] - start[x]
@@ -161,18 +167,18 @@ def _search(
     status: Floats,
     source: int,
     need: float,
-    crumb: float,
+    tolerance: float,
     thin: float,
     onward: Index,
     tree: Index,
-    tally: Ints,
+    counters: Ints,
 ) -> float:
-    """Send up to `need` to the core along one breadth-first tree of arcs wider than `thin`.
+    """Send up to `need` to the set along one breadth-first tree of arcs wider than `thin`.
 
-    Return what is still needed. Amounts up to `crumb` are rounding errors.
+    Return what is still needed. Amounts up to `tolerance` are rounding errors.
     """
-    tally[STAMP] += 1
-    seen = status[source] = -float(tally[STAMP])
+    counters[STAMP] += 1
+    seen = status[source] = -float(counters[STAMP])
     tree[0, VERTEX] = source
     reached, loaded, row, work, give_up = 1, 1, 0, 0, NEVER
     while row < reached and work < give_up:
@@ -185,27 +191,27 @@ def _search(
             for ahead in range(start[soon], min(start[soon + 1], start[soon] + 8)):
                 _prefetch(status, signed(head[np.uint64(ahead)]))
         x = tree[row, VERTEX]
-        alive = give_up == NEVER or residual[tree[row, ARC]] > crumb
+        alive = give_up == NEVER or residual[tree[row, ARC]] > tolerance
         for first in range(np.uint64(start[x]), np.uint64(start[x + 1])):
             if not alive:
                 break
             work += 1
             y, arc, parent = head[first], first, row
-            # Take this arc, and go on from a vertex with a sign for as long as there are signs.
+            # Take this arc, and go on from a vertex with a hint for as long as there are hints.
             while residual[arc] > thin and status[y] > seen:
                 tree[reached, VERTEX], tree[reached, ARC], tree[reached, PARENT] = y, arc, parent
                 guided = parent != row or -1 < status[y] < 0
-                if status[y] > crumb:
+                if status[y] > tolerance:
                     sent, room = _augment(
-                        start, head, residual, status, tree, reached, need, crumb, tally
+                        start, head, residual, status, tree, reached, need, tolerance, counters
                     )
                     need -= sent
-                    alive = room > crumb or (parent != row and need > crumb)
+                    alive = room > tolerance or (parent != row and need > tolerance)
                     guided = False
                     if sent > 0:
                         # Full arcs cut branches off the tree: start anew once it stops paying.
-                        give_up = 2 * work if need > crumb else 0
-                if not status[y] <= crumb < residual[arc]:
+                        give_up = 2 * work if need > tolerance else 0
+                if not status[y] <= tolerance < residual[arc]:
                     break
                 status[y] = seen
                 _prefetch(start, signed(y))
@@ -217,8 +223,8 @@ def _search(
                 work += 1 + ((signed(arc) - start[y]) >> 3)
                 y, parent = nearer, reached - 1
         row += 1
-    tally[BUDGET] -= work
-    tally[REACHED] = reached
+    counters[BUDGET] -= work
+    counters[REACHED] = reached
     return need
 
 
@@ -233,26 +239,26 @@ def _send_bound(
     slack: float,
     onward: Index,
     tree: Index,
-    tally: Ints,
+    counters: Ints,
 ) -> float:
-    """Send `bound` from `source` to the core, and return by how much that fails.
+    """Send `bound` from `source` to the set, and return by how much that fails.
 
     If it does and the budget is not spent, the last tree holds the source's side of a minimum cut.
     """
     need, scaling = bound - max(status[source], 0.0), False
-    thin = crumb = slack / 64
-    while need > slack and tally[BUDGET] >= 0:
+    thin = tolerance = slack / 64
+    while need > slack and counters[BUDGET] >= 0:
         last = need
         need = _search(
-            start, head, residual, status, source, need, crumb, thin, onward, tree, tally
+            start, head, residual, status, source, need, tolerance, thin, onward, tree, counters
         )
         if need == last:
-            if thin == crumb:
+            if thin == tolerance:
                 break
-            thin = max(thin / 4, crumb) if thin > need / 4096 else crumb
+            thin = max(thin / 4, tolerance) if thin > need / 4096 else tolerance
         elif need > slack and not scaling:
             # Some arc of a long path is nearly full, so there look for wide paths first.
-            depth, row = 0, tally[REACHED] - 1
+            depth, row = 0, counters[REACHED] - 1
             while row > 0:
                 depth, row = depth + 1, signed(tree[row, PARENT])
             if depth > LONG_PATH:
@@ -275,7 +281,7 @@ def _keep_way_back(
 
 
 @kernel
-def grow_cores(
+def grow_source_sets(
     start: Ints,
     head: Index,
     weight: Floats,
@@ -284,29 +290,30 @@ def grow_cores(
     slack: float,
     seed: int,
     stop_at_cut: bool,
-    core: Ids,
+    seed_of: Ids,
     residual: Floats,
     status: Floats,
     onward: Index,
     tree: Index,
     waiting: Index,
-    tally: Ints,
+    counters: Ints,
 ) -> None:
-    """Grow a core from `seed`, then one in each other component, until the budget is spent.
+    """Grow a source set from `seed`, then one in each other component, until the budget is spent.
 
-    `core` starts as OPEN and gets each member's seed. `residual` starts as min(weight, bound),
-    and `status` and `onward` as 0. A vertex may fall short of the bound by `slack`. With
-    `stop_at_cut`, the first set found to be cheaper than the bound is BARRED and ends the run.
+    `seed_of` starts as OPEN and gets each member's seed. `residual` starts as the capacities,
+    whose mean over an edge's two arcs is min(weight, bound), and `status` and `onward` as 0.
+    A vertex may fall short of the bound by `slack`. With `stop_at_cut`, the first set found to be
+    cheaper than the bound is BARRED and ends the run. A node of `degree` 0 only passes flow on.
     """
     # Taking the newest candidate keeps the work in one place, where the last flow helps most.
     # Those that need no search fill `waiting` from its end, and go first.
     waits = unseen = 0
     ready, v = len(waiting), seed
-    tally[STAMP] = tally[STAMP_THEN] = 0
+    counters[STAMP] = counters[STAMP_THEN] = 0
     # Two balls of about the square root of the graph are likely to meet.
-    tally[BUDGET_THEN], tally[SIGN_WORK] = tally[BUDGET], int(4 * np.sqrt(len(head)))
+    counters[BUDGET_THEN], counters[HINT_WORK] = counters[BUDGET], int(4 * np.sqrt(len(head)))
     while True:
-        core[v], status[v] = seed, -np.inf
+        seed_of[v], status[v] = seed, -np.inf
         for arc in range(np.uint64(start[v]), np.uint64(start[v + 1])):
             y = head[arc]
             before = status[y]
@@ -315,7 +322,7 @@ def grow_cores(
                 _prefetch(head, start[y])
                 _prefetch(residual, start[y])
                 _prefetch(weight, start[y])
-                if before >= bound or core[y] != OPEN:
+                if before >= bound or seed_of[y] != OPEN:
                     continue
                 if status[y] >= bound:
                     ready -= 1
@@ -331,34 +338,40 @@ def grow_cores(
                 waits -= 1
                 v = signed(waiting[waits])
             else:
-                # Nothing is open in this component, whose flow would mislead another core.
-                while core[unseen] != OPEN or degree[unseen] < bound:
+                # Nothing is open in this component, whose flow would mislead another set.
+                while seed_of[unseen] != OPEN or degree[unseen] < bound:
                     unseen += 1
-                    if unseen == len(core):
+                    if unseen == len(seed_of):
                         return
                 v = seed = unseen
                 break
-            if core[v] != OPEN:
+            if seed_of[v] != OPEN:
                 continue
             if status[v] >= bound:
                 break
-            if tally[STAMP] >= 1.25 * tally[STAMP_THEN]:
-                _post_signs(start, head, status, onward, waiting[:waits], tree.ravel(), tally)
-            need = _send_bound(start, head, residual, status, v, bound, slack, onward, tree, tally)
+            need, tree[0, VERTEX], counters[REACHED] = bound, v, 1
+            if degree[v] > 0:
+                if counters[STAMP] >= 1.25 * counters[STAMP_THEN]:
+                    frontier = waiting[:waits]
+                    _post_hints(start, head, status, onward, frontier, tree.ravel(), counters)
+                need = _send_bound(
+                    start, head, residual, status, v, bound, slack, onward, tree, counters
+                )
             if need <= slack:
                 break
-            if tally[BUDGET] < 0:
+            if counters[BUDGET] < 0:
                 return
-            for row in range(tally[REACHED]):
+            for row in range(counters[REACHED]):
                 x = tree[row, VERTEX]
-                if core[x] == OPEN:
-                    core[x] = BARRED
+                if seed_of[x] == OPEN:
+                    seed_of[x] = BARRED
                     for out in range(start[x], start[x + 1]):
-                        if core[head[out]] == OPEN:
+                        if seed_of[head[out]] == OPEN:
                             waiting[waits] = head[out]
                             waits += 1
             if stop_at_cut:
                 return
-            # Taking flow back into v undoes what it sent, which is as good as a way to the core.
-            status[v] = bound - need
-            tally[BUDGET] -= _keep_way_back(start, head, weight, residual, status, v, bound)
+            if degree[v] > 0:
+                # Taking flow back into v undoes what it sent, which is as good as a way to the set.
+                status[v] = bound - need
+                counters[BUDGET] -= _keep_way_back(start, head, weight, residual, status, v, bound)

@@ -37,6 +37,7 @@ from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning
 from .estimators.rankings import LovaszKMeans as LovaszKMeans
 from .estimators.sets import SetKMeans as SetKMeans
+from .estimators.similarity import similarity_graph as similarity_graph
 from .formats.partitions import read_partition as read_partition
 from .formats.partitions import write_partition as write_partition
 from .formats.rankings.reading import read_rankings as read_rankings

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +20,8 @@ from graphsub.errors import (
     whole_number,
 )
 from graphsub.functions.oracle import SetFunction
-from graphsub.names import hint, label_text, some
+from graphsub.names import hint, is_missing, label_text, some
+from graphsub.results import Witness
 
 # One label an element, a mapping from name to label, or the names of one or more attributes.
 GroupsLike = Iterable[Any] | Mapping[Any, Any] | str
@@ -31,16 +32,16 @@ SharesLike = float | Mapping[Any, float]
 class LabelsByPosition(dict[Hashable, Hashable]):
     """Labels whose keys are the elements 0..n-1, and must not be taken for names."""
 
-    # The label of each member that is not in the graph.
-    absent: Sequence[Hashable] = ()
 
-
-class Witness(NamedTuple):
-    """`cluster` holds this `share` of `group`."""
-
-    group: Hashable
-    cluster: int
-    share: float
+def cross_table(rows: Ints, columns: Ints, height: int, width: int) -> tuple[Ints, Ints, Ints]:
+    """Count the pairs (row, column). Return the row, column and count of each, row by row."""
+    cells = rows.astype(np.int64, copy=False) * width + columns
+    if height * width <= 4 * len(cells):
+        table = np.bincount(cells)
+        cells, counts = np.flatnonzero(table), table[table > 0]
+    else:
+        cells, counts = np.unique(cells, return_counts=True)
+    return cells // max(1, width), cells % max(1, width), counts
 
 
 def quota(t: float, size: int) -> int:
@@ -72,6 +73,11 @@ class Quotas:
         return float(shares[0]) if (shares == shares[0]).all() else None
 
     @property
+    def binds_each(self) -> bool:
+        """Whether every eligible group must meet its quota, as it must if it is the only one."""
+        return self.require_all or len(self.eligible) == 1
+
+    @property
     def absent(self) -> Ints:
         """By group, how many members are not in the graph. They count toward no size or quota."""
         return np.array([self.absent_by_label.get(label, 0) for label in self.labels], np.int64)
@@ -87,18 +93,17 @@ class Quotas:
         """By group, how many members may lie outside the actionable cluster."""
         return self.sizes - self.quotas
 
-    def counts(self, labels: Ints, k: int) -> Ints:
-        """Return the whole group-by-cluster table of member counts. Searches use `occupied`."""
-        return np.bincount(self._cells(labels, k), minlength=len(self.sizes) * k).reshape(-1, k)
-
     def occupied(self, labels: Ints, k: int) -> tuple[Ints, Ints, Ints]:
-        """Return the group, cluster and count of each non-zero entry of `counts`, row by row."""
-        if len(self.sizes) * k <= 4 * len(labels):
-            table = self.counts(labels, k).ravel()
-            cells, held = np.flatnonzero(table), table[table > 0]
-        else:
-            cells, held = np.unique(self._cells(labels, k), return_counts=True)
-        return cells // k, cells % k, held
+        """Return the group, cluster and count wherever a cluster holds members, group by group."""
+        grouped = self.group_of >= 0
+        return cross_table(self.group_of[grouped], labels[grouped], len(self.sizes), k)
+
+    def counts(self, labels: Ints, k: int) -> Ints:
+        """Return the dense table."""
+        groups, clusters, held = self.occupied(labels, k)
+        table = np.zeros((len(self.sizes), k), np.int64)
+        table[groups, clusters] = held
+        return table
 
     def met(self, labels: Ints, k: int) -> tuple[Ints, Ints, Ints]:
         """Like `occupied`, but only where a cluster holds the quota of an eligible group."""
@@ -140,10 +145,6 @@ class Quotas:
             for group in groups[np.argsort(-self.sizes[groups], kind="stable")].tolist()
         ]
 
-    def _cells(self, labels: Ints, k: int) -> Ints:
-        grouped = self.group_of >= 0
-        return self.group_of[grouped] * k + labels[grouped]
-
 
 def resolve_quotas(
     f: SetFunction,
@@ -175,6 +176,22 @@ def resolve_quotas(
         )
     quotas = Quotas(labels, group_of, sizes, sizes, eligible, shares, require == "all", absent)
     return quotas.at(shares)
+
+
+def warn_if_idle(quotas: Quotas | None) -> None:
+    """Say so if one member alone meets the share, unless t = 0 asked for that."""
+    if quotas is None:
+        return
+    alone = quotas.eligible[quotas.quotas[quotas.eligible] == 1]
+    if len(alone) < (len(quotas.eligible) if quotas.require_all else 1):
+        return
+    if len(alone := alone[(quotas.shares[alone] > 0) | (quotas.sizes[alone] == 1)]):
+        group = alone[quotas.sizes[alone].argmin()]
+        warn(
+            f"the group constraint changes nothing: one member alone meets the share of group "
+            f"{label_text(quotas.labels[group])!r}, which has {quotas.sizes[group]}; name the "
+            "groups that count, or set min_group_size"
+        )
 
 
 def _asked_shares(labels: list[Hashable], t: Any, group: Any) -> tuple[Ints, Floats]:
@@ -239,8 +256,8 @@ def number_groups(f: SetFunction, groups: GroupsLike) -> tuple[list[Hashable], I
 def _numbered(f: SetFunction, groups: GroupsLike) -> tuple[list[Hashable], Ints, dict[Any, int]]:
     listed, left_over = _element_labels(f, groups)
     try:
-        labels = [label for label in dict.fromkeys(listed) if not _is_missing(label)]
-        absent = Counter(_plain(label) for label in left_over if not _is_missing(label))
+        labels = [label for label in dict.fromkeys(listed) if not is_missing(label)]
+        absent = Counter(_plain(label) for label in left_over if not is_missing(label))
     except TypeError as error:
         raise InputError(f"a group label must be a name, a number or a tuple: {error}") from None
     if not labels:
@@ -262,21 +279,12 @@ def _plain(label: Any) -> Any:
     return label.item() if isinstance(label, np.generic) else label
 
 
-def _is_missing(label: Any) -> bool:
-    if isinstance(label, tuple):
-        return any(_is_missing(part) for part in label)
-    try:
-        return label is None or bool(label != label) or (isinstance(label, str) and not label)
-    except TypeError:  # pandas.NA will not say whether it equals itself
-        return True
-
-
 def _element_labels(f: SetFunction, groups: GroupsLike) -> tuple[Sequence[Any], Sequence[Any]]:
     """Return the label of each element, and those of the members that are not in the graph."""
     if isinstance(groups, str):
-        return _attribute(f, groups), ()
+        return _from_attributes(f, [groups])
     if isinstance(groups, LabelsByPosition):
-        return _one_each(f, list(groups.values())), groups.absent
+        return _one_each(f, list(groups.values())), ()
     if hasattr(groups, "items"):  # a mapping, or a pandas Series with the names as its index
         return _by_name(f, as_mapping(f, groups, "group"))
     if not isinstance(groups, Iterable):
@@ -289,8 +297,7 @@ def _element_labels(f: SetFunction, groups: GroupsLike) -> tuple[Sequence[Any], 
     listed: list[Any] = groups.tolist() if isinstance(groups, np.ndarray) else list(groups)
     named = all(isinstance(item, str) and item in f._attributes for item in listed)
     if listed and named and len(set(listed)) == len(listed):
-        columns = [_attribute(f, name) for name in listed]
-        return columns[0] if len(columns) == 1 else list(zip(*columns, strict=True)), ()
+        return _from_attributes(f, listed)
     if _are_named_pairs(f, listed):
         return _by_name(f, dict(listed))
     return _one_each(f, listed), ()
@@ -314,9 +321,18 @@ def _one_each(f: SetFunction, listed: list[Any]) -> list[Any]:
     return listed
 
 
-def _attribute(f: SetFunction, name: str) -> Sequence[Any]:
-    column = attribute(f, name)
-    return column.tolist() if isinstance(column, np.ndarray) else column
+def _from_attributes(f: SetFunction, names: list[str]) -> tuple[Sequence[Any], Sequence[Any]]:
+    def combined(columns: list[Sequence[Any]]) -> Sequence[Any]:
+        lists = [c.tolist() if isinstance(c, np.ndarray) else c for c in columns]
+        return lists[0] if len(lists) == 1 else list(zip(*lists, strict=True))
+
+    labels, whole = combined([attribute(f, name) for name in names]), f._whole
+    if whole is None or not whole.attributes.keys() >= set(names):
+        return labels, ()
+    kept, all_labels = set(f.names), combined([whole.attributes[name] for name in names])
+    return labels, [
+        label for name, label in zip(whole.names, all_labels, strict=True) if name not in kept
+    ]
 
 
 def _by_name(f: SetFunction, groups: Mapping[Any, Any]) -> tuple[list[Any], list[Any]]:

@@ -106,7 +106,7 @@ def resolve_size_bounds(
 
 def _instance_weights(f: SetFunction) -> str | None:
     """Return the attribute that holds the vertex weights of the file behind `f`."""
-    names: tuple[str, ...] = getattr(f, "_instance_weights", ())
+    names = f._instance_weights
     if len(names) > 1:
         raise InputError(
             f"the file gives each vertex {len(names)} weights, and size bounds take one; choose "
@@ -209,7 +209,7 @@ def resolve_vertex_weights(f: SetFunction, vertex_weights: Any) -> Floats:
 
 def fitting_groups(k: int, sizes: SizeBounds, quotas: Quotas) -> Ints:
     """Return the eligible groups whose quota leaves room for the other clusters and the bounds."""
-    fits = _lightest_quotas(sizes, quotas) <= sizes.host_room(k) + sizes.slack
+    fits = lightest_quotas(sizes, quotas) <= sizes.host_room(k) + sizes.slack
     fits &= quotas.quotas <= len(sizes.weights) - (k - 1)
     return quotas.eligible[fits[quotas.eligible]]
 
@@ -221,7 +221,7 @@ def _size(value: float, name: str, counted: bool) -> float:
     return size
 
 
-def _lightest_quotas(sizes: SizeBounds, quotas: Quotas) -> Floats:
+def lightest_quotas(sizes: SizeBounds, quotas: Quotas) -> Floats:
     """Return, by group, the least that its quota of members can weigh."""
     members = np.flatnonzero(quotas.group_of >= 0)
     members = members[np.lexsort((sizes.weights[members], quotas.group_of[members]))]
@@ -254,7 +254,7 @@ def _check_room(f: SetFunction, k: int, sizes: SizeBounds, whole: str) -> None:
 def _check_quotas(k: int, sizes: SizeBounds, quotas: Quotas, *, weighted: bool) -> None:
     if len(fitting_groups(k, sizes, quotas)):
         return
-    needs = _lightest_quotas(sizes, quotas)
+    needs = lightest_quotas(sizes, quotas)
     group = int(quotas.eligible[needs[quotas.eligible].argmin()])
     which = "group" if len(quotas.eligible) == 1 else "even the smallest group,"
     weighing = f", weighing at least {needs[group]:.12g}," if weighted else ""

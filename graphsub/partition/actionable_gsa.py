@@ -1,14 +1,20 @@
 """Greedy splitting under the actionable constraint: Table 1 of the paper, for all groups."""
 
 import math
-from collections.abc import Hashable
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphsub.arrays import Ints
-from graphsub.constraints.groups import GroupsLike, Quotas, check_k, resolve_quotas
+from graphsub.constraints.groups import (
+    GroupsLike,
+    Quotas,
+    SharesLike,
+    check_k,
+    resolve_quotas,
+    warn_if_idle,
+)
 from graphsub.functions.cut import as_symmetric
 from graphsub.functions.oracle import SetFunction
 from graphsub.partition.bounds.unbounded import lower_bound
@@ -23,15 +29,27 @@ def actionable_gsa(
     f: Any,
     k: int,
     groups: GroupsLike | None,
-    t: float | None,
+    t: SharesLike | None,
     *,
-    group: Hashable | None = None,
+    group: Any = None,
     min_group_size: int = 1,
 ) -> Partition:
     """Split greedily into `k` clusters, keeping a share `t` of one group together.
 
     One cluster is tagged as the actionable one, and splits only so that a half keeps the quota.
-    The best result over the groups is returned. The arguments are as for `cluster`.
+    The best result over the groups is returned.
+
+    Parameters
+    ----------
+    f
+        A symmetric submodular `SetFunction`, or a graph.
+    k, groups, t, group, min_group_size
+        As for `cluster`.
+
+    Returns
+    -------
+    Partition
+        An actionable one, with a valid `lower_bound`.
 
     Notes
     -----
@@ -51,6 +69,7 @@ def actionable_gsa(
     """
     function = as_symmetric(f, "actionable_gsa")
     quotas = resolve_quotas(function, groups, t, group, min_group_size)
+    warn_if_idle(quotas)
     if quotas is None:
         return greedy_splitting(function, k)
     k = check_k(function.n, k, quotas)
@@ -76,20 +95,20 @@ def split_for_groups(
     With a `width`, only that many of the cheapest runs go on after each step.
     """
     groups = reaching(quotas, k).eligible
-    runs = [_Run(0.0, [Cluster.whole(f)], groups, np.zeros(len(groups), np.int64))]
+    runs = [_Run(0.0, [Cluster.whole(f)], groups, np.zeros(len(groups), np.int64))]  # line 1
     threaded = worth_threads(f)
-    for _ in range(k - 1):
+    for _ in range(k - 1):  # line 2
         if deadline.passed:
             return None
         fresh = dict.fromkeys(c for run in runs for c in run.clusters if not c.is_solved)
-        parallel_map(Cluster.free_split, fresh, threaded=threaded)
+        parallel_map(Cluster.free_split, fresh, threaded=threaded)  # lines 3 to 6
         steps = parallel_map(partial(_step, quotas), runs, threaded=threaded)
         runs = sorted((run for step in steps for run in step), key=lambda run: run.cost)[:width]
-    return labels_of(runs[0].clusters)
+    return labels_of(runs[0].clusters)  # eq. 3: the best over the groups
 
 
 def _step(quotas: Quotas, run: _Run) -> list[_Run]:
-    """Make each group's cheapest split (lines 3 to 16). Groups that agree stay in one run."""
+    """Make each group's cheapest split (lines 7 to 16). Groups that agree stay in one run."""
     free = [cluster.free_split() for cluster in run.clusters]
     ranked = sorted((split.cost, index) for index, split in enumerate(free))
     chosen: dict[tuple[int, Split], list[Ints]] = {}
@@ -98,9 +117,9 @@ def _step(quotas: Quotas, run: _Run) -> list[_Run]:
         rival = next((entry for entry in ranked if entry[1] != tag), (math.inf, tag))
         options = [(free[tag], groups)]
         if (free[tag].cost, tag) < rival:  # or else the constraint, which only adds cost, is moot
-            options = run.clusters[tag].splits_for_each(quotas, groups)
+            options = run.clusters[tag].splits_for_each(quotas, groups)  # lines 8 to 10
         for split, served in options:
-            index = min((split.cost, tag), rival)[1]
+            index = min((split.cost, tag), rival)[1]  # line 15
             chosen.setdefault((index, split if index == tag else free[index]), []).append(served)
     return [
         _after(quotas, run, index, split, np.sort(np.concatenate(groups)))
@@ -109,6 +128,7 @@ def _step(quotas: Quotas, run: _Run) -> list[_Run]:
 
 
 def _after(quotas: Quotas, run: _Run, index: int, split: Split, groups: Ints) -> _Run:
+    """Replace a cluster by its halves (line 16), and tag the one with the quota (line 11)."""
     first, second = split.halves
     clusters = [*run.clusters, second]
     clusters[index] = first

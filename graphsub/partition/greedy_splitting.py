@@ -9,7 +9,14 @@ from graphsub.functions.cut import as_symmetric
 from graphsub.functions.oracle import SetFunction
 from graphsub.partition.bounds.unbounded import lower_bound
 from graphsub.partition.result import certified
-from graphsub.partition.splits import Cluster, labels_of, partition_cost, worth_threads
+from graphsub.partition.splits import (
+    Cluster,
+    labels_of,
+    oracle_error,
+    partition_cost,
+    widened,
+    worth_threads,
+)
 from graphsub.results import Partition
 from graphsub.runtime import Deadline, parallel_map
 
@@ -21,6 +28,13 @@ def greedy_splitting(f: Any, k: int) -> Partition:
     ----------
     f
         A symmetric submodular `SetFunction`, or a graph.
+    k
+        The number of clusters.
+
+    Returns
+    -------
+    Partition
+        With a valid `lower_bound`.
 
     Notes
     -----
@@ -53,13 +67,15 @@ def split_greedily(f: SetFunction, k: int, deadline: Deadline) -> Ints | None:
     for _ in range(k - 1):
         if deadline.passed:
             return None
+        # Only the two newest clusters need a minimization: the others keep their splits.
         parallel_map(Cluster.free_split, fresh, threaded=worth_threads(f))
         for cluster in fresh:
             heapq.heappush(solved, (cluster.free_split().cost, int(cluster.members[0]), cluster))
-        fresh = list(heapq.heappop(solved)[2].free_split().halves)
+        _, _, cheapest = heapq.heappop(solved)
+        fresh = list(cheapest.free_split().halves)
     return labels_of([cluster for _, _, cluster in solved] + fresh)
 
 
 def greedy_bound(f: SetFunction, labels: Ints, k: int) -> float:
     """Return the lower bound, less k f({}), that greedy splitting's guarantee gives."""
-    return partition_cost(f, labels, k) / max(1, 2 - 2 / k)
+    return widened(partition_cost(f, labels, k) / max(1, 2 - 2 / k), oracle_error(f, k))

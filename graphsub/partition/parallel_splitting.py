@@ -1,38 +1,55 @@
 """Parallel splitting: minimal minimizers as clusters, with the guarantee of Lemma 1."""
 
-import logging
-from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from graphsub.arrays import Ints
 from graphsub.constraints.families import QuotaFamily
-from graphsub.constraints.groups import GroupsLike, Quotas, check_k, resolve_quotas
+from graphsub.constraints.groups import (
+    GroupsLike,
+    Quotas,
+    SharesLike,
+    check_k,
+    resolve_quotas,
+    warn_if_idle,
+)
+from graphsub.errors import warn
 from graphsub.functions.cut import as_symmetric
-from graphsub.functions.oracle import SetFunction
 from graphsub.partition.bounds.unbounded import graph_bound
-from graphsub.partition.result import certified
+from graphsub.partition.problem import Problem
+from graphsub.partition.result import Incumbent
+from graphsub.partition.splits import oracle_error, widened
 from graphsub.results import Partition
 from graphsub.symmetric.minimal_minimizers import label_minimal_minimizers
-
-logger = logging.getLogger(__name__)
 
 
 def parallel_splitting(
     f: Any,
     k: int,
     groups: GroupsLike | None,
-    t: float | None,
+    t: SharesLike | None,
     *,
-    group: Hashable | None = None,
+    group: Any = None,
     min_group_size: int = 1,
 ) -> Partition:
     """Make up to k - 1 minimal minimizers clusters of their own, and the rest the actionable one.
 
     There may be too few of them, or too few that fit one group's budget together. Then the result
-    has as many clusters as they allow, its `k` says how many, and a warning is logged. The
-    arguments are as for `cluster`.
+    has as many clusters as they allow, its `k` says how many, and a warning is issued.
+
+    Parameters
+    ----------
+    f
+        A symmetric submodular `SetFunction`, or a graph.
+    k, groups, t, group, min_group_size
+        As for `cluster`.
+
+    Returns
+    -------
+    Partition
+        An actionable one. Its `lower_bound` holds for its own number of clusters.
 
     Notes
     -----
@@ -52,13 +69,17 @@ def parallel_splitting(
     """
     function = as_symmetric(f, "parallel_splitting")
     quotas = resolve_quotas(function, groups, t, group, min_group_size)
-    return split_in_parallel(function, check_k(function.n, k, quotas), quotas)
+    warn_if_idle(quotas)
+    problem = Problem(function, check_k(function.n, k, quotas), quotas=quotas)
+    return split_in_parallel(problem).partition("lemma1")
 
 
-def split_in_parallel(f: SetFunction, k: int, quotas: Quotas | None) -> Partition:
-    """Run `parallel_splitting` on a checked request."""
+def split_in_parallel(problem: Problem) -> Incumbent:
+    """Run `parallel_splitting`. The answer's problem has the k that was reached."""
+    f, k, quotas = problem.function, problem.k, problem.quotas
+    assert k is not None
     if k == 1:
-        return certified(f, np.zeros(f.n, np.int64), quotas, 0.0, "lemma1")
+        return Incumbent(problem, np.zeros(f.n, np.int64), f._empty_value(), f._empty_value())
     set_of, costs = label_minimal_minimizers(f, None if quotas is None else QuotaFamily(quotas))
     if quotas is None:
         chosen = np.arange(len(costs) - bool((set_of >= 0).all()))[: k - 1]  # leave a rest
@@ -66,17 +87,17 @@ def split_in_parallel(f: SetFunction, k: int, quotas: Quotas | None) -> Partitio
         chosen = _most_within_a_budget(set_of, len(costs), quotas, k - 1)
     reached = len(chosen) + 1
     if reached < k:
-        logger.warning(
-            "parallel splitting reaches only %d of %d clusters, as no more minimal minimizers fit "
-            "together; the methods auto and knapsack always reach k",
-            reached,
-            k,
+        warn(
+            f"parallel splitting reaches only {reached} of {k} clusters, as no more minimal "
+            "minimizers fit together; the methods auto and knapsack always reach k"
         )
     cluster_of = np.zeros(len(costs) + 1, np.int64)
     cluster_of[chosen] = np.arange(1, reached)
     # No cluster costs less than a minimizer, so this is also the knapsack bound.
-    bound = graph_bound(f, reached, reached * float(costs.min()))
-    return certified(f, cluster_of[set_of], quotas, bound, "lemma1")
+    bound = graph_bound(f, reached, widened(reached * float(costs.min()), oracle_error(f, reached)))
+    best = Incumbent(replace(problem, k=reached), bound=bound + reached * f._empty_value())
+    best.offer(cluster_of[set_of])
+    return best
 
 
 def _most_within_a_budget(set_of: Ints, count: int, quotas: Quotas, wanted: int) -> Ints:

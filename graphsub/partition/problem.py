@@ -9,7 +9,7 @@ import numpy as np
 
 from graphsub.arrays import Ints
 from graphsub.constraints.connectivity import piece_counts
-from graphsub.constraints.groups import GroupsLike, Quotas, SharesLike, check_k, resolve_quotas
+from graphsub.constraints.groups import GroupsLike, Quotas, SharesLike, resolve_quotas, warn_if_idle
 from graphsub.constraints.pairs import (
     joined_blocks,
     joined_pair,
@@ -22,6 +22,7 @@ from graphsub.errors import InputError, check_choice, warn, whole_number
 from graphsub.functions.cut import as_function
 from graphsub.functions.oracle import SetFunction
 from graphsub.names import NameIndex, label_text, some
+from graphsub.partition.conflicts import refuse_conflicts
 from graphsub.partition.labels import numbered_clusters
 from graphsub.partition.objectives import Cut, Objective, resolve_objective
 from graphsub.runtime import Deadline
@@ -208,8 +209,6 @@ def resolve_problem(
         )
     k = None if k is None else whole_number(k, "k", 1)
     quotas = resolve_quotas(function, groups, t, group, min_group_size, require)
-    if feasible:
-        check_k(function.n, k or 1, quotas)
     if _flag(connected, "connected"):
         function._require_edges("connected")
     index = NameIndex(function.names)
@@ -224,6 +223,9 @@ def resolve_problem(
         fixed=resolve_fixed(function, index, fixed, k),
         connected=bool(connected),
     )
+    if feasible:
+        refuse_conflicts(problem)
+        warn_if_idle(quotas)
     return problem
 
 

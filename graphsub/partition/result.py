@@ -1,49 +1,73 @@
-"""Turn labels into a checked `Partition`."""
+"""The best partition so far, and the checked `Partition` that it becomes."""
 
-from dataclasses import replace
+import math
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from graphsub.arrays import Ints
 from graphsub.constraints.groups import Quotas
 from graphsub.functions.oracle import SetFunction
+from graphsub.partition.numbering import renumbered, stability
+from graphsub.partition.objectives import CutNet
+from graphsub.partition.problem import Problem
 from graphsub.results import Partition
-from graphsub.symmetric.extreme_tree import noise
+from graphsub.rounding import relative_gap
 
 
-def certified(
-    f: SetFunction, labels: Ints, quotas: Quotas | None, bound: float, method: str
-) -> Partition:
-    """Like `make_partition`, for a `bound` that is counted from k f({})."""
-    k = int(labels.max()) + 1
-    result = make_partition(f, labels, quotas, bound + k * f._empty_value(), method)
-    if 0 < result.value - result.lower_bound <= k * noise(f, f._contraction().scores):
-        return replace(result, lower_bound=result.value)
-    return result
+@dataclass(eq=False)
+class Incumbent:
+    """The cheapest feasible labels known for a problem, and a lower bound on any cost."""
+
+    problem: Problem
+    labels: Ints | None = None
+    cost: float = math.inf
+    bound: float = -math.inf
+    runs: Sequence[Ints] = ()  # the labels from the search's independent starts
+
+    @property
+    def proved(self) -> bool:
+        return self.labels is not None and relative_gap(self.cost, self.bound) == 0
+
+    def offer(self, labels: Ints | None) -> bool:
+        """Take `labels` if they are feasible and cheaper. Return whether they are feasible."""
+        if labels is None or self.problem.check(labels):
+            return False
+        cost = self.problem.cost(labels)
+        if self.labels is None or relative_gap(self.cost, cost) > 0:
+            self.labels, self.cost = labels, cost
+        return True
+
+    def raise_bound(self, bound: float) -> None:
+        self.bound = max(self.bound, bound)
+
+    def partition(self, method: str, start: Ints | None = None) -> Partition:
+        """Return the result, with its clusters numbered as in `start`, or from the largest down."""
+        assert self.labels is not None
+        labels = renumbered(self.problem, self.labels, start)
+        return make_partition(self.problem, labels, self.bound, method, self.runs)
 
 
 def make_partition(
-    f: SetFunction, labels: Ints, quotas: Quotas | None, lower_bound: float, method: str
+    problem: Problem, labels: Ints, bound: float, method: str, runs: Sequence[Ints] = ()
 ) -> Partition:
-    """Number the clusters from the largest down, and recompute every figure from `labels`."""
-    sizes = np.bincount(labels)
-    k = int(np.count_nonzero(sizes))
-    rank = np.empty(len(sizes), np.int64)
-    rank[np.argsort(-sizes, kind="stable")] = np.arange(len(sizes))
-    labels = rank[labels]
-    value = float(f._cluster_values(labels, k).sum())
-    lower_bound = min(float(lower_bound), value)
-    cut_weight = f._cut_weight(labels)
+    """Check `labels`, and compute every figure from them and from a `bound` on the cost."""
+    if broken := problem.check(labels):
+        raise RuntimeError(f"{method} broke a demand, which is a bug: {broken[0].message}")
+    f, objective, quotas = problem.function, problem.objective, problem.quotas
+    k = int(labels.max()) + 1
+    value, cut_weight = float(f._cluster_values(labels, k).sum()), f._cut_weight(labels)
+    cost = problem.cost(labels)
+    bound = min(cost, max(bound, objective.cost_bound(f, problem.k, k * f._empty_value())))
+    lower_bound = min(value, objective.value_bound(f, bound))
     cut_weight_bound = None
     if cut_weight is not None:
-        # A cut edge counts in `value` twice; a cut hyperedge once for each cluster that it meets.
-        cut_weight_bound = min(cut_weight, lower_bound / max(2, min(k, f._largest_edge)))
-    group = cluster = share = None
-    if quotas is not None:
-        witness = quotas.witness(labels, k)
-        if witness is None:
-            raise RuntimeError(f"{method} found a partition that is not actionable: this is a bug")
-        group, cluster, share = quotas.labels[witness[0]], witness[1], witness[2]
+        cut_weight_bound = min(cut_weight, CutNet().cost_bound(f, problem.k, lower_bound))
+        cut_weight_bound = bound if objective == CutNet() else cut_weight_bound
+    sign = -1 if objective.maximize else 1
+    witnesses = [] if quotas is None else quotas.witnesses(labels, k)
+    group, cluster, share = witnesses[0] if witnesses else (None, None, None)
     return Partition(
         labels=labels,
         k=k,
@@ -55,5 +79,27 @@ def make_partition(
         cluster=cluster,
         share=share,
         method=method,
+        objective=objective.name,
+        score=sign * cost + 0.0,
+        score_bound=sign * bound + 0.0,
+        witnesses=witnesses,
+        absent={} if quotas is None else dict(quotas.absent_by_label),
+        stability=stability(labels, runs),
         _function=f,
+        _groups=None if quotas is None else _label_by_element(quotas),
+        _problem=problem,
     )
+
+
+def _label_by_element(quotas: Quotas) -> list[Hashable]:
+    labels = np.fromiter([*quotas.labels, None], object)
+    return list(labels[quotas.group_of])
+
+
+def certified(
+    f: SetFunction, labels: Ints, quotas: Quotas | None, bound: float, method: str
+) -> Partition:
+    """Return the result of one of the paper's methods, whose `bound` counts from k f({})."""
+    k = int(labels.max()) + 1
+    best = Incumbent(Problem(f, k, quotas=quotas), labels, bound=bound + k * f._empty_value())
+    return best.partition(method)

@@ -17,16 +17,19 @@ from graphsub.symmetric.hereditary import cheapest_feasible
 CALL_WORK = 100
 # Below this much work, starting threads takes longer than it saves.
 THREAD_WORK = 50_000
+# An oracle's rounding error is ignored below this share of a bound.
+NEGLIGIBLE = 1e-10
 
 
 def split_work(f: SetFunction) -> int:
     """Return the rough effort of minimizing `f` once."""
-    return int(f.n + f.m) if hasattr(f, "m") else CALL_WORK * f.n**2
+    edges = f._edges()
+    return CALL_WORK * f.n**2 if edges is None else f.n + edges.m
 
 
 def pass_work(f: SetFunction) -> int:
     """Return the rough effort of finding the gain of every element once."""
-    return split_work(f) // 4 if hasattr(f, "m") else CALL_WORK * f.n
+    return CALL_WORK * f.n if f._edges() is None else split_work(f) // 4
 
 
 def worth_threads(f: SetFunction) -> bool:
@@ -142,3 +145,15 @@ def labels_of(clusters: list[Cluster]) -> Ints:
 def partition_cost(f: SetFunction, labels: Ints, k: int) -> float:
     """Return the sum over the clusters of f(C) - f({})."""
     return float((f._cluster_values(labels, k) - f._empty_value()).sum())
+
+
+def oracle_error(f: SetFunction, k: int) -> float:
+    """Return how far rounding in the oracle may move the cost of k clusters. For cuts it is 0."""
+    if f._edges() is not None:
+        return 0.0
+    return k * f._rounding_error(np.append(f._contraction().scores, f._empty_value()))
+
+
+def widened(bound: float, error: float) -> float:
+    """Return `bound` less `error`, which a heavy term in the oracle can make as large as it."""
+    return bound if error <= NEGLIGIBLE * bound else max(0.0, bound - error)

@@ -1,51 +1,61 @@
 """What each level of actionability costs."""
 
-import logging
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
+from dataclasses import replace
+from inspect import signature
 from typing import Any
 
-import numpy as np
-
-from graphsub.constraints.groups import GroupsLike, Quotas, check_k, resolve_quotas
-from graphsub.constraints.sizes import resolve_sizes
-from graphsub.errors import InfeasibleError, InputError, real_number, whole_number
+from graphsub.constraints.groups import GroupsLike
+from graphsub.errors import InfeasibleError, InputError, real_number, warn
 from graphsub.functions.cut import as_symmetric
-from graphsub.functions.oracle import SetFunction
-from graphsub.partition.cluster import Chooser, Progress
-from graphsub.partition.result import make_partition
+from graphsub.partition.conflicts import refuse_conflicts
+from graphsub.partition.knapsack.extreme_knapsack import ExtremeKnapsack
+from graphsub.partition.problem import Options, Problem, Progress, resolve_options, resolve_problem
+from graphsub.partition.result import Incumbent
+from graphsub.partition.solve import certify, check_request, find, offer_relaxation, sharing
 from graphsub.results import Partition
 from graphsub.runtime import Deadline
-
-logger = logging.getLogger(__name__)
 
 LEVELS = tuple(tenth / 10 for tenth in range(11))
 
 
 def sweep(
     f: Any,
-    k: int,
-    groups: GroupsLike,
+    k: int | None = None,
+    groups: GroupsLike | None = None,
     ts: Iterable[float] = LEVELS,
     *,
-    group: Hashable | None = None,
-    min_group_size: int = 1,
     method: str = "auto",
-    imbalance: float | None = None,
-    min_size: float | None = None,
-    max_size: float | None = None,
-    vertex_weights: Any = None,
+    effort: str = "default",
+    start: Any = None,
+    certify: bool = False,
     time_limit: float | None = None,
     seed: int = 0,
     progress: Progress | None = None,
+    **demands: Any,
 ) -> dict[float, Partition]:
-    """Run `cluster` for each share in `ts`, and return the partitions by rising t.
+    """Run `cluster` for each share in `ts`.
 
-    The levels share one tree of extreme sets, and a partition stays for as long as it is
-    actionable. Neither values nor bounds fall as t rises. At t = 0 there is no constraint.
+    The levels share one tree of extreme sets, and a partition stays for as long as it meets the
+    demands. Neither scores nor bounds get better as t rises. At t = 0 the groups demand nothing.
 
-    A level without a partition into `k` clusters is left out, with a warning. `time_limit` is for
-    the whole sweep, and `progress` counts levels. The other arguments are as for `cluster`, but for
-    the method ``"lemma1"``, whose levels would differ in their number of clusters.
+    Parameters
+    ----------
+    f, k, groups, effort, start, certify, seed
+        As for `cluster`.
+    ts
+        The shares, each from 0 to 1.
+    method
+        As for `cluster`, but not ``"lemma1"``, whose levels would differ in their k.
+    time_limit, progress
+        The limit is for the whole sweep, and progress counts levels.
+    **demands
+        The other arguments of `cluster`: its demands, `objective` and `resolution`.
+
+    Returns
+    -------
+    dict
+        The `Partition` of each t, by rising t. Levels without one are left out, with a warning.
 
     Examples
     --------
@@ -57,46 +67,74 @@ def sweep(
     """
     deadline = Deadline(time_limit)
     function = as_symmetric(f, "sweep")
-    if not isinstance(ts, Iterable) or not (
-        levels := sorted({real_number(t, "t", 0, 1) for t in ts})
-    ):
+    if hasattr(ts, "items") or not isinstance(ts, Iterable) or not (shares := list(ts)):
         raise InputError(f"ts must list at least one share from 0 to 1, got {ts!r}")
+    levels = sorted({real_number(t, "t", 0, 1) for t in shares})
     if groups is None:
         raise InputError("a sweep over t needs groups; say which group each vertex is in")
     if method == "lemma1":
         raise InputError("a sweep needs k clusters at each level, which lemma1 may not reach")
-    loosest = resolve_quotas(function, groups, levels[0], group, min_group_size)
-    assert loosest is not None  # there are groups
-    k = whole_number(k, "k", 1)
-    chooser = Chooser(function, k, method, seed)
-    found: list[tuple[Quotas, Partition]] = []
+    for name in demands.keys() - (signature(resolve_problem).parameters.keys() - {"t", "feasible"}):
+        raise TypeError(f"sweep() got an unexpected keyword argument {name!r}")
+    loosest = resolve_problem(function, k, groups, levels[0], **demands)
+    options = resolve_options(
+        loosest,
+        method=method,
+        effort=effort,
+        start=start,
+        certify=certify,
+        seed=seed,
+        progress=progress,
+    )
+    check_request(loosest, options)
+    found = _rising(loosest, levels, replace(options, deadline=deadline))
+    # A level may use the partitions of those above it.
+    for (lower, _), (higher, _) in zip(found[-2::-1], found[:0:-1], strict=True):
+        lower.offer(higher.labels)
+    return {
+        t: best.partition(by, options.start) for t, (best, by) in zip(levels, found, strict=False)
+    }
+
+
+def _rising(loosest: Problem, levels: list[float], options: Options) -> list[tuple[Incumbent, str]]:
+    """Solve the levels from the lowest up, for as long as they have partitions."""
+    assert loosest.quotas is not None
+    knapsack = ExtremeKnapsack(loosest.function, loosest.k) if loosest.k else None
+    found: list[tuple[Incumbent, str]] = []
     for done, t in enumerate(levels):
-        quotas = loosest.at(t)
+        problem = replace(loosest, quotas=loosest.quotas.at(t))
+        turn = replace(sharing(options, 1 / (len(levels) - done)), progress=None)
         try:
-            check_k(function.n, k, quotas)
-            sizes = resolve_sizes(
-                function, k, imbalance, min_size, max_size, vertex_weights, quotas
-            )
-            if found and quotas.witness(found[-1][1].labels, k) is not None:
-                found.append((quotas, chooser.kept(found[-1][1], quotas)))
-            else:
-                share = deadline.remaining / (len(levels) - done)
-                found.append((quotas, chooser.solve(quotas, sizes, Deadline(share))))
+            refuse_conflicts(problem)
+            found.append(_level(problem, turn, found[-1] if found else None, knapsack))
         except InfeasibleError as error:
             if not found:
                 raise
-            logger.warning("no partition from t = %g up: %s", t, error)
+            warn(f"no partition from t = {t:g} up: {error}")
             break
-        if progress is not None:
-            progress(done + 1, len(levels))
-    return _monotone(function, found)
+        if certify(found[-1][0], turn):
+            raise KeyboardInterrupt
+        if options.progress is not None:
+            options.progress(done + 1, len(levels))
+    return found
 
 
-def _monotone(f: SetFunction, found: list[tuple[Quotas, Partition]]) -> dict[float, Partition]:
-    """Let each level use the partitions of those above it and the bounds of those below."""
-    bounds = np.maximum.accumulate([partition.lower_bound for _, partition in found])
-    best, levels = found[-1][1], {}
-    for (quotas, own), bound in zip(reversed(found), bounds[::-1], strict=True):
-        best = min(best, own, key=lambda partition: partition.value)
-        levels[quotas.t] = make_partition(f, best.labels, quotas, bound, best.method)
-    return dict(reversed(levels.items()))
+def _level(
+    problem: Problem,
+    options: Options,
+    below: tuple[Incumbent, str] | None,
+    knapsack: ExtremeKnapsack | None,
+) -> tuple[Incumbent, str]:
+    options = sharing(options, 0.5 if options.certify else 1)
+    if below is None:
+        return find(problem, options, (), knapsack)
+    earlier, method = below
+    assert earlier.labels is not None
+    if problem.check(earlier.labels):
+        best, method = find(problem, options, [earlier.labels], knapsack)
+        best.raise_bound(earlier.bound)
+        return best, method
+    best = replace(earlier, problem=problem)
+    if not best.proved:
+        offer_relaxation(best, replace(options, method="knapsack"), knapsack)
+    return best, method

@@ -15,7 +15,7 @@ import numpy as np
 
 import graphsub as gs
 from graphsub.generators.families import FAMILIES
-from graphsub.partition import cluster as chooser
+from graphsub.partition import solve as chooser
 from graphsub.partition.knapsack import extreme_knapsack
 from graphsub.symmetric import cheap_extreme_sets
 from tests.benchmarks.reporting import DATA, cpu_best_of, table

@@ -90,10 +90,11 @@ def test_a_data_frames_missing_value_is_no_group(f):
     assert numbered(f, ["x", NotAvailable(), "x", "x", "x"]) == (["x"], [0, -1, 0, 0, 0])
 
 
-def test_what_does_not_match_is_counted(f, caplog):
-    number_groups(f, {"a": 1, "b": 1, "stray": 2})
-    assert "group labels without a vertex: 1 of 3" in caplog.text
-    assert "vertices without a group: 3 of 5" in caplog.text
+def test_what_does_not_match_is_counted(f):
+    with pytest.warns(gs.InputWarning) as caught:
+        number_groups(f, {"a": 1, "b": 1, "stray": 2})
+    assert "vertices without a group: 3 of 5" in str(caught[0].message)
+    assert "not in the graph: 1 of 3, from '2'" in str(caught[1].message)
 
 
 def test_the_witness_is_the_largest_eligible_group_that_meets_its_quota(f):

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 import graphsub as gs
-from graphsub.partition import cluster as chooser
+from graphsub.partition import solve as chooser
+from graphsub.partition.problem import METHODS
 from tests.partition.enumeration import request
 
 
@@ -47,7 +48,7 @@ def test_planted_clusters_are_found(seed, method):
     assert bound.value == sum(nx.cut_size(graph, cluster) for cluster in bound.to_sets()) >= 30
 
 
-@pytest.mark.parametrize("method", chooser.METHODS)
+@pytest.mark.parametrize("method", METHODS)
 def test_the_extreme_values_of_k(method):
     graph = nx.cycle_graph(5)
     one = gs.cluster(graph, 1, ["a"] * 5, 1.0, method=method)
@@ -66,14 +67,14 @@ def test_a_constant_added_to_f_is_added_once_a_cluster(offset):
     assert gs.cluster(shifted, 3, method="knapsack").lower_bound <= result.value
 
 
-def test_a_time_limit_of_zero_still_gives_the_guarantee(caplog):
+def test_a_time_limit_of_zero_still_gives_the_guarantee(recwarn):
     graph = nx.grid_2d_graph(8, 8)
     for method in "auto", "gsa":
         result = gs.cluster(graph, 6, method=method, time_limit=0)
         assert result.k == 6
         assert result.value <= 2 * result.lower_bound
     assert result.method == "knapsack"
-    assert "time ran out" in caplog.text
+    assert "time ran out" in str(recwarn.pop(gs.InputWarning).message)
 
 
 def test_size_bounds_keep_a_valid_bound():

@@ -1,6 +1,6 @@
 """The paper's methods: greedy splitting, Table 1 and Lemma 1."""
 
-import logging
+import warnings
 
 import networkx as nx
 import numpy as np
@@ -83,18 +83,19 @@ def test_table_1_fails_without_limit_on_the_counter_example(eps):
     assert result.lower_bound <= 18 * eps
 
 
-def test_lemma_1(caplog):
+def test_lemma_1(recwarn):
     short = 0
     for seed in range(120):
         asked = request(seed)
-        caplog.clear()
-        with caplog.at_level(logging.WARNING):
-            result = gs.parallel_splitting(*asked.arguments, group=asked.group)
+        recwarn.clear()
+        warnings.simplefilter("always")
+        result = gs.parallel_splitting(*asked.arguments, group=asked.group)
         optimum = asked.optimum(result.k)
         asked.check(result, optimum)
         assert 2 <= result.k <= asked.k
         assert asked.at_most(result.value, (2 - 2 / result.k) * optimum)
-        assert (f"only {result.k} of {asked.k} clusters" in caplog.text) == (result.k < asked.k)
+        said = " ".join(str(warning.message) for warning in recwarn)
+        assert (f"only {result.k} of {asked.k} clusters" in said) == (result.k < asked.k)
         short += result.k < asked.k
     assert 0 < short < 120
 

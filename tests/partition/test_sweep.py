@@ -2,7 +2,7 @@ import networkx as nx
 import pytest
 
 import graphsub as gs
-from graphsub.partition import cluster as chooser
+from graphsub.partition import solve as chooser
 from graphsub.partition.knapsack import extreme_knapsack
 from tests.partition.enumeration import request
 

@@ -10,11 +10,18 @@ from graphsub.constraints.families import QuotaFamily
 from graphsub.constraints.groups import Quotas
 from graphsub.functions.oracle import SetFunction
 from graphsub.partition.knapsack.tree_knapsack import TreeKnapsack
-from graphsub.partition.splits import partition_cost, pass_work, reaching, split_work
-from graphsub.rounding import ROUNDING
+from graphsub.partition.splits import (
+    oracle_error,
+    partition_cost,
+    pass_work,
+    reaching,
+    split_work,
+    widened,
+)
+from graphsub.rounding import ROUNDING, relative_gap
 from graphsub.runtime import stop_if_abandoned
 from graphsub.symmetric.cheap_extreme_sets import cheap_extreme_sets
-from graphsub.symmetric.extreme_tree import ExtremeTree, noise
+from graphsub.symmetric.extreme_tree import ExtremeTree
 
 # Up to this effort the whole tree is built where it could raise the bound.
 WHOLE_TREE_WORK = 1_000_000
@@ -61,12 +68,12 @@ class ExtremeKnapsack:
         self._f, self._k = f, k
         self._state = f._contraction()
         self._scores = self._state.scores
-        self._noise = k * noise(f, self._scores)
+        self._error = oracle_error(f, k)
         self._grown: tuple[ExtremeTree, _Fillers] | None = None
 
-    def meets(self, cost: float, bound: float) -> bool:
-        """Whether `cost` exceeds `bound` by no more than rounding."""
-        return cost - bound <= ROUNDING * abs(cost) + self._noise
+    def _meets(self, cost: float, bound: float) -> bool:
+        """Whether `cost` exceeds `bound` by so little that looking further is futile."""
+        return relative_gap(cost, bound + self._error) == 0
 
     def solve(self, quotas: Quotas | None) -> Bounded:
         """Return a partition and a bound. Later calls reuse the tree, so t must not fall."""
@@ -75,7 +82,12 @@ class ExtremeKnapsack:
             labels = np.arange(f.n) % k
             cost = partition_cost(f, labels, k)
             return Bounded(labels, cost, cost)
-        quotas = self._anchor() if quotas is None else reaching(quotas, k)
+        best = self._search(self._anchor() if quotas is None else reaching(quotas, k))
+        # For k = 2 the method is exact, and the two differ only in how they were added up.
+        return best._replace(bound=widened(best.cost if k == 2 else best.bound, self._error))
+
+    def _search(self, quotas: Quotas) -> Bounded:
+        f, k = self._f, self._k
         family = QuotaFamily(quotas)
         if self._grown is None:
             fillers = _Fillers(quotas, k - 1)
@@ -89,25 +101,25 @@ class ExtremeKnapsack:
             group, choice = knapsack.best()
             best = best._replace(bound=max(best.bound, choice.bound))
             best = self._improved(best, quotas, group, choice.sets)
-            if len(choice.sets) == k - 1 or self.meets(best.cost, best.bound):
+            if len(choice.sets) == k - 1 or self._meets(best.cost, best.bound):
                 return best
             # The group that set the threshold is known to have enough fillers.
             other = fillers.group if fillers.group in quotas.eligible else group
             if other != group:
                 best = self._improved(best, quotas, other, knapsack.for_group(other).sets)
             promised = best.bound * (2 if k > 2 else 1)
-            if not self.meets(best.cost, promised):  # the sets may have spent the fillers' budget
+            if not self._meets(best.cost, promised):  # the sets may have spent the fillers' budget
                 best = self._improved(best, quotas, other, choice.sets[:0])
-            if not self.meets(best.cost, promised):
+            if not self._meets(best.cost, promised):
                 threshold = self._raised(tree._threshold, quotas.group_of != group)
-            elif f.n * split_work(f) <= WHOLE_TREE_WORK and not self.meets(best.cost, best.bound):
+            elif f.n * split_work(f) <= WHOLE_TREE_WORK and not self._meets(best.cost, best.bound):
                 threshold = math.inf
             else:
                 return best
             tree = cheap_extreme_sets(f, self._state, threshold, family)
 
     def _anchor(self) -> Quotas:
-        """Without groups, call the cluster of the dearest element the actionable one."""
+        """Without groups, call the cluster of the most expensive element the actionable one."""
         group_of = np.full(self._f.n, -1)
         group_of[self._scores.argmax()] = 0
         one = np.ones(1, np.int64)
@@ -145,7 +157,7 @@ class ExtremeKnapsack:
         while peeled.missing:
             stop_if_abandoned()
             rest = peeled.labels == 0
-            # The margin keeps cancellation from making a dear element look cheap.
+            # The margin keeps cancellation from making an expensive element look cheap.
             exact = (1 + ROUNDING) * scores + self._f._flip_gains(rest)
             price = np.where(rest, np.minimum(exact, 2 * scores), 2 * scores)
             movable = np.flatnonzero(peeled.movable())
@@ -190,23 +202,23 @@ class _Fillers:
             (group, np.flatnonzero(quotas.group_of == group), int(quotas.budgets[group]))
             for group in roomiest.tolist()
         ]
-        self._wanted, self._dearest = wanted, math.inf
+        self._wanted, self._highest = wanted, math.inf
         self.group: int = self._groups[0][0]
         self._block_of, self._chosen = np.empty(0, np.int32), np.empty(0, np.int64)
 
     def threshold(self, block_of: Ids, scores: Floats) -> float:
-        """Look at the blocks of one round. Return the score of the dearest filler."""
-        cheap = np.flatnonzero(scores < self._dearest)
+        """Look at the blocks of one round. Return the score of the most expensive filler."""
+        cheap = np.flatnonzero(scores < self._highest)
         for group, members, budget in self._groups:
             weight = np.bincount(block_of[members] + 1, minlength=len(scores) + 1)[1:]
             free, spending = cheap[weight[cheap] == 0], cheap[weight[cheap] > 0]
             spending = spending[_cheapest(scores[spending], self._wanted)]
             fitting = np.concatenate([free, spending[np.cumsum(weight[spending]) <= budget]])
             chosen = fitting[_cheapest(scores[fitting], self._wanted)]
-            if len(chosen) == self._wanted and scores[chosen[-1]] < self._dearest:
-                self._dearest, self.group = float(scores[chosen[-1]]), group
+            if len(chosen) == self._wanted and scores[chosen[-1]] < self._highest:
+                self._highest, self.group = float(scores[chosen[-1]]), group
                 self._block_of, self._chosen = block_of, chosen
-        return self._dearest
+        return self._highest
 
     def blocks(self) -> list[Ints]:
         """Return the fillers of several elements; single ones are better chosen by price."""

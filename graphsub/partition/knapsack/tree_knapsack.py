@@ -8,7 +8,7 @@ import numpy as np
 from graphsub.arrays import Floats, Ints, Mask
 from graphsub.constraints.groups import Quotas
 from graphsub.partition.knapsack.table import Table
-from graphsub.rounding import ROUNDING
+from graphsub.rounding import relative_gap
 from graphsub.symmetric.extreme_tree import ExtremeTree, first_descendants
 
 
@@ -38,8 +38,8 @@ class TreeKnapsack:
         groups = self._eligible[np.argsort(-self._budgets[self._eligible], kind="stable")].tolist()
         winner, best = groups[0], self.for_group(groups[0])
         for group in groups[1:]:
-            if best.bound <= floor * (1 + ROUNDING):  # the same sets may add up in another order
-                break
+            if relative_gap(best.bound, floor) == 0:  # the same sets may add up in another order
+                return winner, best._replace(bound=min(best.bound, floor))
             if (choice := self.for_group(group, best.bound)).bound < best.bound:
                 winner, best = group, choice
         return winner, best
@@ -65,6 +65,7 @@ class TreeKnapsack:
         tree, wanted = self._tree, self._wanted
         cost, threshold = tree._cost, tree._threshold
         cheapest = float(cost[sets].min(initial=threshold))
+        sets = sets[~_outdone(tree._start[sets], tree._stop[sets], weight[sets])]
         lone = _unnested(tree._start[sets], tree._stop[sets])
         # Most sets neither hold nor lie in another. Only the cheapest of each weight matter,
         # and those of weight 0 or 1 need no table: the cheapest that fit complete any choice.
@@ -107,3 +108,10 @@ def _unnested(start: Ints, stop: Ints) -> Mask:
     lone: Mask = first_descendants(start, stop) == np.arange(len(start))
     lone[:-1] &= np.minimum.accumulate(start[::-1])[::-1][1:] > start[:-1]
     return lone
+
+
+def _outdone(start: Ints, stop: Ints, weight: Ints) -> Mask:
+    """Return which runs, in postorder, are the only child of an equally heavy, so better, one."""
+    outdone = np.zeros(len(start), np.bool_)
+    outdone[:-1] = (np.diff(first_descendants(start, stop)) == 0) & (np.diff(weight) == 0)
+    return outdone

@@ -1,16 +1,15 @@
-"""Local moves that lower a partition's value and keep it actionable."""
+"""Local moves that lower a partition's value and keep it feasible."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
 
 from graphsub.arrays import Floats, Ints, Mask
-from graphsub.constraints.groups import Quotas
 from graphsub.contraction.state import Merge
-from graphsub.functions.oracle import SetFunction
+from graphsub.partition.problem import Problem
 from graphsub.partition.splits import Cluster, Split, partition_cost, pass_work, split_work
-from graphsub.rounding import ROUNDING
+from graphsub.rounding import ROUNDING, relative_gap
 from graphsub.runtime import Deadline
 
 # One search may spend this much effort, and that of a few minimizations on top.
@@ -20,15 +19,8 @@ MINIMIZATIONS = 2
 STEP_WORK = 500
 
 
-def improve(
-    f: SetFunction,
-    labels: Ints,
-    k: int,
-    quotas: Quotas | None,
-    is_optimal: Callable[[float], bool],
-    deadline: Deadline,
-) -> tuple[Ints, float]:
-    """Return labels no dearer than `labels`, and their cost less k f({}).
+def improve(problem: Problem, labels: Ints, bound: float, deadline: Deadline) -> Ints:
+    """Return feasible labels of no higher value than the feasible `labels`.
 
     The moves are: an element changes cluster, alone or while another takes its place in the quota;
     a half of a cluster's cheapest split, such as a connected piece, changes cluster; two clusters
@@ -36,29 +28,30 @@ def improve(
 
     Notes
     -----
-    A heuristic. It stops at a local optimum, at a cost that `is_optimal`, at the `deadline`, or
+    A heuristic. It stops at a local optimum, at a value that meets `bound`, at the `deadline`, or
     after a fixed amount of counted work.
 
     Examples
     --------
     >>> import graphsub as gs
     >>> path = gs.CutFunction.from_edges(4, [(0, 1), (1, 2), (2, 3)], [5, 1, 5])
-    >>> improve(path, np.array([0, 1, 1, 1]), 2, None, lambda cost: False, Deadline())
-    (array([0, 0, 1, 1]), 2.0)
+    >>> improve(Problem(path, 2), np.array([0, 1, 1, 1]), 0.0, Deadline())
+    array([0, 0, 1, 1])
     """
-    search = _Search(f, labels, k, quotas, deadline)
+    search = _Search(problem, labels, deadline)
+    offset = (labels.max() + 1) * problem.function._empty_value()
     neighbourhoods = search.element_moves, search.piece_moves, search.regroupings
-    while not is_optimal(search.cost):
+    while relative_gap(search.cost + offset, bound) > 0:
         if not any(search.adopt(moved) for moves in neighbourhoods for moved in moves()):
             break
-    return search.labels, search.cost
+    return search.labels
 
 
 class _Search:
-    def __init__(
-        self, f: SetFunction, labels: Ints, k: int, quotas: Quotas | None, deadline: Deadline
-    ) -> None:
-        self._f, self._k, self._quotas, self._deadline = f, k, quotas, deadline
+    def __init__(self, problem: Problem, labels: Ints, deadline: Deadline) -> None:
+        f, k = problem.function, int(labels.max()) + 1
+        self._problem, self._deadline = problem, deadline
+        self._f, self._k, self._quotas = f, k, problem.quotas
         self.labels, self.cost = labels, partition_cost(f, labels, k)
         self._work = BASE_WORK + MINIMIZATIONS * split_work(f)
         self._clusters: dict[bytes, Cluster] = {}
@@ -76,9 +69,7 @@ class _Search:
 
     def adopt(self, labels: Ints) -> bool:
         """Move to `labels` if they are feasible and cheaper. Gains only propose; this decides."""
-        if not np.bincount(labels, minlength=self._k).all():
-            return False
-        if self._quotas is not None and self._quotas.witness(labels, self._k) is None:
+        if self._problem.check(labels):
             return False
         cost = partition_cost(self._f, labels, self._k)
         if not self._gains(cost - self.cost):

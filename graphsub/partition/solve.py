@@ -1,0 +1,236 @@
+"""Choose the methods for a problem, and run them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from graphsub.arrays import Ints
+from graphsub.errors import InfeasibleError, InputError, warn
+from graphsub.functions.cut import CutFunction
+from graphsub.functions.oracle import SetFunction
+from graphsub.partition import infeasible
+from graphsub.partition._pending import check_exact_size, lower_bound, search, solve_exactly
+from graphsub.partition.bounds.unbounded import graph_bound
+from graphsub.partition.knapsack.extreme_knapsack import ExtremeKnapsack
+from graphsub.partition.knapsack.improved import improve_on_knapsack, offer_gsa
+from graphsub.partition.knapsack.local_search import improve
+from graphsub.partition.numbering import fitted
+from graphsub.partition.objectives import Cut
+from graphsub.partition.parallel_splitting import split_in_parallel
+from graphsub.partition.problem import Options, Problem
+from graphsub.partition.result import Incumbent, make_partition
+from graphsub.results import Partition
+from graphsub.runtime import Deadline
+
+# Auto finishes with the exact method up to this many elements.
+EXACT_FINISH = 12
+# Size bounds are loose, and the knapsack's partition may meet them, if one cluster may hold this
+# share of the total.
+LOOSE = 0.75
+# Further demands on a function without edges take an oracle call for each pair of elements.
+MOST_PAIRED = 2000
+
+
+def solve(problem: Problem, options: Options) -> Partition:
+    """Return the best partition that `options` find for `problem`, with a bound."""
+    check_request(problem, options)
+    best, method = find(problem, sharing(options, 0.5 if options.certify else 1))
+    certify(best, options)
+    return best.partition(method, options.start)
+
+
+def bound_partition(problem: Problem, options: Options, labels: Ints) -> Partition:
+    """Return anyone's feasible `labels` as they are, with a bound on the best partition."""
+    best = Incumbent(problem, labels, problem.cost(labels))
+    if problem.function.symmetric and problem.function.submodular:
+        offer_relaxation(best, replace(options, method="knapsack"))
+    certify(best, options)
+    return make_partition(problem, labels, best.bound, "given")
+
+
+def check_request(problem: Problem, options: Options) -> None:
+    """Refuse by name what the method, or the function, cannot honour."""
+    f, method = problem.function, options.method
+    f._require_symmetric("cluster")
+    further = _further_demands(problem)
+    if method not in ("auto", "exact"):
+        if "sizes" in further:
+            raise InputError(
+                f"method {method} cannot bound the size of clusters; use auto or exact, or drop "
+                "imbalance, min_size and max_size"
+            )
+        further += [f"objective={problem.objective.name!r}"] * (problem.objective != Cut())
+        further += ["start"] * (options.start is not None)
+        further += [f"effort={options.effort!r}"] * (options.effort != "default")
+        if further:
+            raise InputError(f"method {method} cannot honour {further[0]}; use auto or exact")
+    if f._edges() is None and further:
+        if "sizes" in further:
+            raise InputError(
+                f"size bounds need a graph or a hypergraph, and this {type(f).__name__} has no "
+                "edges; drop imbalance, min_size and max_size"
+            )
+        if f.n > MOST_PAIRED:
+            raise InputError(
+                f"{further[0]} takes at most {MOST_PAIRED:,} elements of a function without edges, "
+                f"and this {type(f).__name__} has {f.n:,}"
+            )
+    if method == "exact":
+        check_exact_size(problem)
+
+
+def _further_demands(problem: Problem) -> list[str]:
+    """Return the demands beyond the paper's, which is that some group meets its share."""
+    further = [kind for kind in problem.demands if kind != "groups"]
+    quotas = problem.quotas
+    if quotas is not None and quotas.require_all and len(quotas.eligible) > 1:
+        further.append("require='all'")
+    return further
+
+
+def sharing(options: Options, share: float) -> Options:
+    """Return `options` with this share of the time that is left."""
+    return replace(options, deadline=Deadline(options.deadline.remaining * share))
+
+
+def find(
+    problem: Problem,
+    options: Options,
+    starts: Sequence[Ints] = (),
+    knapsack: ExtremeKnapsack | None = None,
+) -> tuple[Incumbent, str]:
+    """Return a feasible partition, no worse than any feasible start, and the method behind it."""
+    f, method = problem.function, options.method
+    if method == "gsa":
+        return _by_gsa(problem, options, knapsack)
+    if method == "lemma1":
+        return split_in_parallel(problem), method
+    if problem.objective != Cut() and (scale := problem.objective.value_per_cost(f)):
+        best, method = find(replace(problem, objective=Cut()), options, starts, knapsack)
+        return replace(
+            best, problem=problem, cost=best.cost / scale, bound=best.bound / scale
+        ), method
+    best = Incumbent(problem)
+    starts = [*starts] if options.start is None else [options.start, *starts]
+    for labels in starts:
+        best.offer(labels)
+    exact = method == "exact" or (method == "auto" and f.n <= EXACT_FINISH)
+    heuristic = sharing(options, 0.5) if exact else options
+    if exact and options.effort == "strong":  # which would use up any time limit
+        heuristic = replace(heuristic, effort="default")
+
+    relaxed = offer_relaxation(best, heuristic, knapsack)
+    if method != "knapsack" and not best.proved:
+        if relaxed is None or problem.check(relaxed) or heuristic.effort == "strong":
+            _offer_search(best, heuristic, starts if relaxed is None else [*starts, relaxed])
+        for labels in starts if relaxed is not None else ():
+            if not problem.check(labels):
+                best.offer(improve(problem, labels, best.bound, heuristic.deadline))
+    if best.labels is None:
+        infeasible.refuse_uncolourable(problem, options.deadline)
+    if exact and not best.proved:
+        _offer_exact(best, options)
+    elif best.labels is None and infeasible.is_within_reach(problem):
+        seconds = min(infeasible.SETTLING_SECONDS, options.deadline.remaining)
+        _offer_exact(best, replace(options, deadline=Deadline(seconds)))
+    if best.labels is None:
+        raise InfeasibleError(
+            f"no partition that meets the demands ({', '.join(problem.demands)}) was found, "
+            "though one may exist; loosen them, or raise effort or time_limit"
+        )
+    return best, method
+
+
+def certify(best: Incumbent, options: Options) -> bool:
+    """Raise the bound as far as `options` ask. Return whether Ctrl-C cut that short."""
+    problem = best.problem
+    assert best.labels is not None
+    if best.proved or not (options.certify or options.method in ("auto", "exact")):
+        return False
+    scale = problem.objective.value_per_cost(problem.function)
+    plain = problem if scale is None else replace(problem, objective=Cut())
+    found = lower_bound(plain, options, best.labels, best.bound * (scale or 1))
+    best.raise_bound(found.value / (scale or 1))
+    if options.method in ("auto", "exact"):  # the paper's methods return their own partitions
+        best.offer(found.labels)
+    return found.interrupted
+
+
+def offer_relaxation(
+    best: Incumbent, options: Options, knapsack: ExtremeKnapsack | None = None
+) -> Ints | None:
+    """Solve the paper's problem, whose bound holds under any further demand, where that pays.
+
+    Return its labels. If they meet the further demands, they keep the factor 2.
+    """
+    problem = best.problem
+    f, k, sizes = problem.function, problem.k, problem.sizes
+    if k is None or problem.objective.uses_volume:
+        return None
+    if sizes is not None and sizes.host_room(k) < LOOSE * sizes.weights.sum():
+        return None
+    quotas = problem.quotas and replace(problem.quotas, require_all=False)
+    relaxed = _by_knapsack(Problem(f, k, quotas=quotas), knapsack)
+    assert relaxed.labels is not None
+    labels = fitted(problem, relaxed.labels)
+    if best.offer(labels) and options.method != "knapsack":
+        improve_on_knapsack(relaxed, options)
+        improved = fitted(problem, relaxed.labels)
+        labels = improved if best.offer(improved) else labels
+    best.raise_bound(problem.objective.cost_bound(f, k, relaxed.bound))
+    return labels if problem.objective.value_per_cost(f) else None
+
+
+def _by_knapsack(problem: Problem, knapsack: ExtremeKnapsack | None) -> Incumbent:
+    f, k = problem.function, problem.k
+    assert k is not None
+    labels, cost, bound = (knapsack or ExtremeKnapsack(f, k)).solve(problem.quotas)
+    offset = k * f._empty_value()
+    best = Incumbent(problem, labels, cost + offset, bound + offset)
+    if not best.proved:
+        best.raise_bound(graph_bound(f, k, bound) + offset)
+    return best
+
+
+def _by_gsa(
+    problem: Problem, options: Options, knapsack: ExtremeKnapsack | None
+) -> tuple[Incumbent, str]:
+    fallback = _by_knapsack(problem, knapsack)
+    best = Incumbent(problem, bound=fallback.bound)
+    if offer_gsa(best, options) is not None:
+        return best, "gsa"
+    warn("the time ran out before gsa finished; this is knapsack's partition")
+    return fallback, "knapsack"
+
+
+def _offer_search(best: Incumbent, options: Options, starts: Sequence[Ints]) -> None:
+    problem = best.problem
+    has_edges = problem.function._edges() is not None
+    searched = problem if has_edges else replace(problem, function=_pairwise(problem.function))
+    try:
+        found = search(searched, options, starts)
+    except InfeasibleError:
+        return  # the exact method may yet find a partition, or prove that there is none
+    best.offer(found.labels)
+    best.runs = found.runs
+    if not has_edges:
+        best.offer(improve(problem, found.labels, best.bound, options.deadline))
+
+
+def _pairwise(f: SetFunction) -> CutFunction:
+    """Return the graph whose edges weigh what merging their ends saves: f, if that is a cut."""
+    alone = np.eye(f.n, dtype=np.bool_)
+    gains = np.array([f._flip_gains(mask) for mask in alone])
+    pairs = np.column_stack(np.triu_indices(f.n, 1))
+    saved = f._flip_gains(np.zeros(f.n, np.bool_))[pairs[:, 1]] - gains[tuple(pairs.T)]
+    return CutFunction.from_edges(f.n, pairs[saved > 0], saved[saved > 0] / 2)
+
+
+def _offer_exact(best: Incumbent, options: Options) -> None:
+    labels, bound = solve_exactly(best.problem, options, best.labels, best.bound)
+    if labels is None and bound == math.inf:
+        raise infeasible.there_is_none(best.problem, options.deadline)
+    best.offer(labels)
+    best.raise_bound(bound)

@@ -36,7 +36,9 @@ class SourceSets:
         seed_of = np.full(graph.n, kernels.OPEN, np.int32)
         while self._counters[kernels.BUDGET] > 0:
             part = graph if region is None else graph.within(region)
-            strength = part.degrees() if kinds is None else part.degrees() * (kinds == VERTEX)
+            strength = part.degrees()
+            if kinds is not None:  # these sums of halves may round to less than the degrees
+                strength *= np.where(kinds == VERTEX, 1 + ROUNDING, 0)
             if strength.max() < self._bound:
                 break
             self._counters[kernels.BUDGET] -= 2 * len(graph.head) + graph.n

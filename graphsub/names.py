@@ -81,6 +81,7 @@ class NameIndex:
 
     def __init__(self, names: Sequence[Hashable]) -> None:
         self._names = names
+        self._is_unnamed = isinstance(names, range) and names == range(len(names))
 
     def find(self, name: object, role: str) -> int:
         """Return the position of the vertex `name`, which plays `role` in the request."""
@@ -97,17 +98,22 @@ class NameIndex:
         """Return the positions of one name, or of a collection of names."""
         is_one = isinstance(names, str | bytes) or self.get(names) is not None
         listed = names if isinstance(names, Iterable) and not is_one else [names]
+        if self._is_unnamed and isinstance(listed, np.ndarray | range | list):
+            is_array = isinstance(listed, np.ndarray) and listed.dtype.kind in "iu"
+            if is_array or set(map(type, listed)) == {int}:
+                given = np.asarray(listed)
+                if given.ndim == 1 and ((given >= 0) & (given < len(self._names))).all():
+                    return given.astype(np.int64)
         return np.array([self.find(name, role) for name in listed], np.int64)
 
     def get(self, name: object) -> int | None:
         """Return the position of the vertex with this name, if there is one."""
         if isinstance(name, bool | np.bool_) or not isinstance(name, Hashable):
             return None
-        if isinstance(self._names, range):
+        if self._is_unnamed:
             text = label_text(name)
-            number = int(text) if text.isascii() and text.isdecimal() else None
-            is_vertex = number is not None and str(number) == text and number in self._names
-            return self._names.index(int(text)) if is_vertex else None
+            is_number = text.isdecimal() and len(text) < 20 and str(int(text)) == text
+            return int(text) if is_number and int(text) < len(self._names) else None
         if (position := self._by_name.get(name)) is not None:
             return position
         return self._by_text.get(label_text(name))

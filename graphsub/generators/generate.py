@@ -109,6 +109,6 @@ def _cooperative(name: str, size: int, seed: int, origin: str) -> Made:
         n = size // 2 if family.startswith("walls") else size // 3
     f, source, target, classes = cooperative_families.cooperative_instance(family, max(n, 9), seed)
     f.names = [{source: "s", target: "t"}.get(vertex, str(vertex + 1)) for vertex in range(f.n)]
-    cut = cooperative_cut(f, source, target)
+    cut = cooperative_cut(f, "s", "t")
     optima = [Optimum("cooperative", cut.value, "proved by graphsub's branch and bound")]
     return Made(name, f, None, optima if cut.optimal else [], origin, classes)

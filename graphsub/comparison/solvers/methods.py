@@ -21,7 +21,7 @@ def own_method(problem: Problem, method: str = "auto") -> Callable[[], Answer]:
     options: dict[str, Any] = {"method": method, "time_limit": limit, "seed": problem.seed}
     solve: Callable[[], object]
     if isinstance(f, CooperativeCut):
-        source, target = problem.terminals or (None, None)
+        source, target = [f.names[v] for v in problem.terminals or ()] or (None, None)
         solve = partial(gs.cooperative_cut, f, source, target, **options)
     elif question.problem == "mincut" and method == "auto":
         solve = partial(gs.queyranne, f)

@@ -79,7 +79,7 @@ def command(
         raise InputError("a cooperative cut keeps every listed edge; leave out --repeats")
     listed = graph.listed()
     f = cooperative_from_listed(listed, classes, concave, directed)
-    ends = find_terminals(listed, source, target) or ()
+    ends = [f.names[end] for end in find_terminals(listed, source, target) or ()]
     spare_inputs(output, graph.file)
     if output is not None:
         check_partition_path(output, f)
@@ -96,7 +96,7 @@ def command(
     if output is not None:
         write_partition(output, f, as_mask(f.n, cut.subset))
         say(f"wrote {output}", err=True)
-    edges, named = f.cut_edges(cut.subset), [f.names[end] for end in ends] or [None, None]
+    edges, named = f.cut_edges(cut.subset), ends or [None, None]
     if json:
         problem = {"n": f.n, "m": f.m, "directed": f.directed, "method": method}
         fields = "value", "lower_bound", "gap", "optimal", "history"

@@ -9,6 +9,7 @@ from graphsub.arrays import Floats
 from graphsub.cooperative.search import Search
 from graphsub.functions.class_cost import ClassCost
 from graphsub.proximal.iteration import improves
+from graphsub.rounding import ROUNDING, rounding_error
 
 # A node of the tree: each (class, low, high) confines the weight cut in that class.
 Node = tuple[tuple[int, float, float], ...]
@@ -43,25 +44,34 @@ class ChordTree:
         # Among equal bounds the newest node goes first, as it is nearest to the kept flow.
         self._age = count(0, -1)
         self._open: list[tuple[float, int, Node]] = [(search.bound, next(self._age), ())]
+        self._closed = np.inf  # the least bound of a node that rounding kept from being split
 
     def explore(self) -> None:
         """Open nodes, least bound first, until the search is finished."""
         search = self._search
-        while not search.finished:
+        while self._open and not search.finished:
             inherited, _, node = heapq.heappop(self._open)
             bound, children = self._relax(node)
+            bound = max(bound, inherited)
             for child in children:
-                heapq.heappush(self._open, (max(bound, inherited), next(self._age), child))
-            search.raise_bound(self._open[0][0] if self._open else search.best.value)
+                heapq.heappush(self._open, (bound, next(self._age), child))
+            if not children and improves(bound, search.best.value):
+                self._closed = min(self._closed, bound)
+            least = self._open[0][0] if self._open else search.best.value
+            search.raise_bound(min(least, self._closed))
 
     def _affordable_loads(self) -> Floats:
         """Return, by class, a weight beyond which that class alone costs more than the best cut."""
         low, high = np.zeros(self._cost._count), self._cost._totals
-        most = self._shapes.values(low) + self._room * (1 + 1e-9)
+        most = (
+            self._shapes.values(low)
+            + self._room
+            + rounding_error(self._search.best.value, self._room)
+        )
         for _ in range(30):
             middle = (low + high) / 2
-            too_dear = self._shapes.values(middle) > most
-            low, high = np.where(too_dear, low, middle), np.where(too_dear, middle, high)
+            too_much = self._shapes.values(middle) > most
+            low, high = np.where(too_much, low, middle), np.where(too_much, middle, high)
         return high
 
     def _relax(self, node: Node) -> tuple[float, list[Node]]:
@@ -80,13 +90,13 @@ class ChordTree:
         loads = self._cost._loads(cut.edges)
         chords, true = at_low + slopes * (loads - low), shapes.values(loads)
         bound = float(chords.sum()) + search.f._vertex_cost(cut.side)
-        errors = np.where((low < loads) & (loads < high), true * (1 - 1e-14) - chords, 0.0)
+        errors = np.where((low < loads) & (loads < high), true - chords, 0.0)
         k = int(errors.argmax())
         if errors[k] <= 0 or not improves(bound, search.best.value):
             return bound, []
 
         split = shapes.kinks[k] if low[k] < shapes.kinks[k] < high[k] else loads[k]
         # Below its lightest edge a class can only be empty. Tiny edges would overflow that price.
-        empty = low[k] == 0 and 1e-12 * self._cost._totals[k] < split <= self._lightest[k]
+        empty = low[k] == 0 and ROUNDING * self._cost._totals[k] < split <= self._lightest[k]
         halves = (k, low[k], 0.0 if empty else split), (k, split, high[k])
         return bound, [(*node, half) for half in halves]

@@ -38,7 +38,7 @@ def cooperative_cut(
     Parameters
     ----------
     source, target
-        A vertex index each, or several.
+        A vertex's name each, or a list of names.
     method
         ``"proximal"`` is the plain descent: cut, reprice the edges by a supergradient at that cut,
         and cut again until the value stops falling. ``"auto"`` adds restarts, flips, and

@@ -55,7 +55,7 @@ def _bound_cuts(search: Search) -> Iterator[Cut]:
 
 def _single_vertices(search: Search) -> Iterator[Cut]:
     """Yield the cheapest of the smallest feasible sets, and of the largest."""
-    for side in search.cuts._ties > 0, search.cuts._ties >= 0:
+    for side in search.cuts._fixed > 0, search.cuts._fixed >= 0:
         yield from _vertex_flip(search, cut := search.evaluate(side))
         if search.cuts._admits(side):
             yield cut
@@ -64,7 +64,7 @@ def _single_vertices(search: Search) -> Iterator[Cut]:
 def _vertex_flip(search: Search, cut: Cut) -> Iterator[Cut]:
     """Yield the cheapest feasible cut that differs from `cut` in one vertex."""
     search.charge(search.f.n)
-    movable = search.cuts._ties == 0
+    movable = search.cuts._fixed == 0
     for part in cut.side, ~cut.side:
         if np.count_nonzero(part) == 1:
             movable &= ~part
@@ -75,7 +75,7 @@ def _vertex_flip(search: Search, cut: Cut) -> Iterator[Cut]:
 
 
 def _slope_flips(search: Search, cost: ClassCost) -> Iterator[Cut]:
-    """Yield the steps from the best cut with one class turned from cheap to dear, or back."""
+    """Yield the steps from the best cut with one class turned from cheap to expensive, or back."""
     cheapest = cost._shapes.slopes(cost._totals)
     before = None
     while before is not search.best:

@@ -11,8 +11,9 @@ from graphsub.errors import InputError
 from graphsub.functions.class_cost import ClassCost
 from graphsub.functions.cooperative import CooperativeCut
 from graphsub.proximal.feasible.cuts import Cuts, Terminal
-from graphsub.proximal.iteration import Descent, descend, improves
+from graphsub.proximal.iteration import Descent, descend, improves, widened
 from graphsub.results import Solution
+from graphsub.rounding import rounding_error
 from graphsub.runtime import Deadline
 
 # Is told the number of minimum cuts solved so far, the best value, and the lower bound.
@@ -57,10 +58,10 @@ class Search:
         progress: Progress | None = None,
     ) -> None:
         self.f, self.deadline, self._progress = f, deadline, progress
-        self.cuts = Cuts._from_edges(f.n, f._ends, f.directed, source, target)
+        self.cuts = Cuts._of(f, source, target)
         self.history: list[float] = []
         self.bound = self.floor = f.cost._empty_value() + f._base
-        self._pull = f._pull if f._pulled else None
+        self._unary = f._pull if f._pulled else None
         self._maps = maps = Supergradients(f.cost)
         self.gradients: dict[str, GradientMap] = {"g1": maps.g1, "g2": maps.g2, "g3": maps.g3}
         self._cut_work = _CUT_OVERHEAD + f.n + f.m
@@ -68,20 +69,20 @@ class Search:
         if isinstance(f.cost, ClassCost):
             self.gradients["slopes"] = f.cost._slope_gradient
         else:
-            _require_monotone(maps)
+            _require_monotone(maps, f.cost._empty_value())
 
     def evaluate(self, side: Mask) -> Cut:
         edges = self.f._crossing(side)
         return Cut(side, edges, self.f.cost._value(edges) + self.f._vertex_cost(side))
 
-    def cut(self, weights: Floats, ties: Floats | None = None) -> Cut:
-        """Return a minimum cut under modular `weights`, among the sets that obey any `ties`."""
+    def cut(self, weights: Floats, fixed: Floats | None = None) -> Cut:
+        """Return a minimum cut under modular `weights`, that obeys any `fixed` sides."""
         if self._progress and self.history:
             self._progress(self.cuts._solves, self.best.value, self.bound)
         weights = np.maximum(weights, 0.0)  # rounding can leave a gain just below 0
-        if ties is None:
-            return self.evaluate(self.cuts._side(weights, self._pull))
-        return self.evaluate(self.cuts._tied_cut(weights, self._pull, ties)[0])
+        if fixed is None:
+            return self.evaluate(self.cuts._side(weights, self._unary))
+        return self.evaluate(self.cuts._fixed_cut(weights, self._unary, fixed)[0])
 
     def first_cut(self) -> Cut:
         """Return the step from the empty set, in which every edge pays what it costs alone."""
@@ -127,18 +128,22 @@ class Search:
         proved = not improves(self.bound, self.best.value)
         return proved or self._work >= self._limit or self.deadline.passed
 
+    @property
+    def lower_bound(self) -> float:
+        """The bound to report. Negative unary terms can cancel most of its digits."""
+        return widened(min(self.bound, self.best.value), self.floor)
+
     def solution(self) -> Solution:
         side, _, value = self.best
         if self.cuts._global and self.f.symmetric and 2 * np.count_nonzero(side) > len(side):
             side = ~side
-        bound = min(self.bound, value)
-        return Solution(np.flatnonzero(side), value, bound, self.f, tuple(self.history))
+        return Solution(np.flatnonzero(side), value, self.lower_bound, self.f, tuple(self.history))
 
 
-def _require_monotone(maps: Supergradients) -> None:
+def _require_monotone(maps: Supergradients, empty: float) -> None:
     """Refuse an oracle whose first and last gains show that the bounds would not hold."""
     first, last = maps.first_gains, maps.last_gains
-    rounding = 1e-9 * np.abs(first).sum()
+    rounding = rounding_error(np.abs(first).sum() + abs(empty))
     if (falls := last < -rounding).any():
         edge = int(falls.argmax())
         raise InputError(

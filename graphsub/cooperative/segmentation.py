@@ -128,7 +128,7 @@ def segment(
         plain_mask=masks[1],
         value=f(masks[0].ravel()),
         plain_value=f(masks[1].ravel()),
-        lower_bound=min(search.bound, search.best.value),
+        lower_bound=search.lower_bound,
         history=tuple(search.history),
     )
 

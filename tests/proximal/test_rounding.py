@@ -101,3 +101,12 @@ def test_cooperative_cuts(oracle, method):
         found = gs.cooperative_cut(f, *ends, method=method)
         check(found, min(map(f, sides)))
         assert found.optimal or method != "exact" or prices is not None
+
+
+def test_a_gain_behind_a_heavy_edge_is_not_rounded_up_into_a_proof():
+    cost = gs.LabelCount([0, 1, 1, 2], [1e12, 7e-5, 9e-5])
+    f = gs.CooperativeCut.from_edges(
+        4, [(1, 2), (0, 1), (0, 1), (2, 3)], gs.OracleFunction(4, cost)
+    )
+    check(gs.cooperative_cut(f, 0, 3, method="proximal"), 7e-5)
+    assert gs.cooperative_cut(f, 0, 3).value == 7e-5

@@ -3,14 +3,16 @@
 The elements are the graph's edges, in its own order. Its weights are not read.
 """
 
+from collections.abc import Hashable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from graphsub.arrays import Floats, Ids, Ints, Mask
-from graphsub.errors import InfeasibleError, InputError, whole_number
+from graphsub.errors import InfeasibleError, InputError
 from graphsub.graphs.conversion import convert, to_igraph
+from graphsub.names import NameIndex
 from graphsub.proximal.feasible.linear import LinearFamily
 
 # The most vertices a side for which a matching is found in a dense cost matrix.
@@ -24,6 +26,7 @@ class _EdgeFamily(LinearFamily):
         listed = convert(graph, None)
         super().__init__(len(listed.edges))
         self._vertices, self._edges, self._directed = listed.n, listed.edges, listed.directed
+        self._names = listed.names or range(listed.n)
 
     def _mask(self, chosen: list[int] | Ints) -> Mask:
         mask = np.zeros(self.n, np.bool_)
@@ -70,24 +73,22 @@ class SpanningTrees(_EdgeFamily):
 
 
 class Paths(_EdgeFamily):
-    """The edge sets of the simple paths from vertex `source` to vertex `target`, along directions.
+    """The edge sets of the simple paths between the vertices named `source` and `target`.
 
-    With negative weights the shortest simple path is NP-hard, unless the graph is directed and
-    acyclic. On other graphs a step counts them as 0, and is then a heuristic.
+    Paths follow directions. With negative weights the shortest one is NP-hard, unless the graph is
+    directed and acyclic. On other graphs a step counts them as 0, and is then a heuristic.
     """
 
-    def __init__(self, graph: Any, source: int, target: int) -> None:
+    def __init__(self, graph: Any, source: Hashable, target: Hashable) -> None:
         super().__init__(graph)
-        self._ends = whole_number(source, "source"), whole_number(target, "target")
-        if max(self._ends) >= self._vertices or source == target:
-            raise InputError(
-                f"source and target must be two different vertices of 0..{self._vertices - 1}, "
-                f"got {source} and {target}"
-            )
+        index = NameIndex(self._names)
+        self._ends = first, last = index.find(source, "source"), index.find(target, "target")
+        if first == last:
+            raise InputError(f"source and target must be two different vertices, got {source!r}")
         self._graph = to_igraph(self._vertices, self._edges, directed=self._directed)
-        if target not in self._graph.subcomponent(source, mode="out"):
+        if last not in self._graph.subcomponent(first, mode="out"):
             raise InfeasibleError(
-                f"the family has no feasible set: no path leads from {source} to {target}"
+                f"the family has no feasible set: no path leads from {source!r} to {target!r}"
             )
         self._signed = bool(self._graph.is_dag())
 
@@ -158,8 +159,8 @@ class EdgeCovers(_EdgeFamily):
         super().__init__(graph)
         if not (degrees := self._degrees(np.ones(self.n, np.bool_))).all():
             raise InfeasibleError(
-                f"the family has no feasible set: no edge covers vertex {degrees.argmin()}; "
-                "remove the isolated vertices"
+                f"the family has no feasible set: no edge covers vertex "
+                f"{self._names[degrees.argmin()]!r}; remove the isolated vertices"
             )
 
     def _minimize(self, weights: Floats) -> Mask:

@@ -1,15 +1,12 @@
 """The linear problem under a knapsack constraint, by the lists of Nemhauser and Ullmann."""
 
-import logging
-
 import numpy as np
 
 from graphsub.arrays import Floats, Ints, Mask
 from graphsub.constraints.families import Knapsack
+from graphsub.errors import warn
 from graphsub.proximal.feasible.linear import LinearFamily
 from graphsub.rounding import ROUNDING
-
-logger = logging.getLogger(__name__)
 
 # The most packings kept, over all items together. Subset-sum instances would need 2^n.
 MAX_PACKINGS = 5_000_000
@@ -72,7 +69,7 @@ def _pack(costs: Floats, profits: Floats, budget: float) -> list[int]:
         spent, earned = spent[kept], earned[kept]
         origins.append(origin[kept])
     if truncated:
-        logger.warning("a knapsack step was too hard to solve exactly, and is approximate")
+        warn("a knapsack step was too hard to solve exactly, and is approximate")
     chosen, packing = [], int(earned.argmax())
     for item in reversed(range(len(costs))):
         if (packing := int(origins[item][packing])) < 0:

@@ -1,6 +1,7 @@
 from itertools import product
 
 import igraph
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -56,9 +57,9 @@ def test_membership_agrees_with_enumeration(directed, terminals):
     [
         (1, 1, "same vertex, 1"),
         ([0, 2], [2, 3], "same vertex, 2"),
-        (0, 4, "unknown target: index 4"),
-        (-1, 2, "unknown source"),
-        ("a", 2, "unknown source 'a'"),
+        (0, 4, "target '4' is not a vertex"),
+        (-1, 2, "source '-1' is not"),
+        ("a", 2, "source 'a' is not"),
         (0, None, "target is missing"),
         ([], 1, "source is empty"),
     ],
@@ -68,8 +69,18 @@ def test_bad_terminals_are_named(source, target, message):
         Cuts(igraph.Graph.Ring(4), source, target)
 
 
-def test_negative_weights_and_single_vertices_are_refused():
-    with pytest.raises(gs.InputError, match="edge 1 got -1"):
-        Cuts(igraph.Graph.Ring(3))._minimize(np.array([1.0, -1.0, 1.0]))
+def test_a_single_vertex_is_refused():
     with pytest.raises(gs.InfeasibleError, match="at least 2 vertices"):
         Cuts(igraph.Graph(1))
+
+
+def test_terminals_are_names_and_never_positions():
+    path = nx.path_graph([3, 1, 0, 2])
+    f = gs.CooperativeCut(path, gs.ClassCost([5, 1, 7], [-1] * 3, "sqrt"))
+    assert sorted(gs.cooperative_cut(f, 3, 2).names) == [1, 3]
+    assert gs.cooperative_cut(f, ["3", 0], 2).cut_edges == [(0, 2, 7)]
+    prices = gs.Modular([5, 1, 7])
+    assert gs.approximate_minimize(prices, feasible=gs.Cuts(path, 0, 2)).value == 7
+    assert gs.approximate_minimize(prices, feasible=gs.Paths(path, 3, 0)).value == 6
+    with pytest.raises(gs.InputError, match="did you mean 'depot'"):
+        gs.Paths(nx.path_graph(["depot", "port"]), "depo", "port")

@@ -131,12 +131,12 @@ def test_large_knapsacks_agree_with_dynamic_programming(seed):
     assert profits[found].sum() == pytest.approx(best[-1])
 
 
-def test_a_knapsack_too_hard_to_solve_stays_feasible_and_says_so(monkeypatch, caplog):
+def test_a_knapsack_too_hard_to_solve_stays_feasible_and_says_so(monkeypatch):
     monkeypatch.setattr(knapsack, "MAX_PACKINGS", 5000)
     costs = np.random.default_rng(0).random(60)
-    solution = gs.maximize(gs.Modular(costs), feasible=gs.Knapsack(costs, 10))
+    with pytest.warns(gs.InputWarning, match="approximate"):
+        solution = gs.maximize(gs.Modular(costs), feasible=gs.Knapsack(costs, 10))
     assert 9.9 < costs[solution.subset].sum() <= 10
-    assert "approximate" in caplog.text
 
 
 @pytest.mark.parametrize("make", [gs.Paths, gs.Cuts])

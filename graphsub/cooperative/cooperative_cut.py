@@ -1,11 +1,10 @@
 """The minimum cooperative cut: proximal descent, then restarts and proofs."""
 
 import math
-from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
+from graphsub.bregman.gradients import GradientMap
 from graphsub.cooperative.base_bounds import averaged_bound, branch_on_vertices
 from graphsub.cooperative.branch_and_bound import ChordTree
 from graphsub.cooperative.restarts import restart
@@ -14,6 +13,7 @@ from graphsub.errors import InputError, check_choice, whole_number
 from graphsub.functions.class_cost import ClassCost
 from graphsub.functions.cooperative import CooperativeCut
 from graphsub.proximal.feasible.cuts import Terminal
+from graphsub.proximal.iteration import improves
 from graphsub.results import Solution
 from graphsub.runtime import Deadline
 
@@ -37,6 +37,8 @@ def cooperative_cut(
 
     Parameters
     ----------
+    f
+        The graph and the cost of its edges.
     source, target
         A vertex's name each, or a list of names.
     method
@@ -87,21 +89,21 @@ def cooperative_cut(
         raise InputError(
             f"cooperative_cut needs a CooperativeCut(graph, cost), got {type(f).__name__}"
         )
-    check_method(method)
+    check_choice(method, "method", METHODS)
     rng = np.random.default_rng(whole_number(seed, "seed"))
     search = Search(f, source, target, Deadline(time_limit), progress)
     run_method(search, method, gradient, rng)
     return search.solution()
 
 
-def check_method(method: str) -> None:
-    check_choice(method, "method", METHODS)
-
-
 def run_method(search: Search, method: str, gradient: str | None, rng: np.random.Generator) -> None:
     """Leave the best cut that `method` finds, and its bound, in `search`."""
-    f = search.f
-    _proximal_descent(search, _gradients(search, gradient, method))
+    f, maps = search.f, _gradients(search, gradient, method)
+    # The step from the empty set, in which every edge pays what it costs alone.
+    search.offer(first := search.cut(search.single_costs))
+    descents = [proximal_descent(search, supergradient, first) for supergradient in maps]
+    for cut in min(descents, key=lambda cuts: cuts[-1].value):
+        search.offer(cut)
     if method == "proximal":
         averaged_bound(search, rounds=1)
     elif isinstance(f.cost, ClassCost):
@@ -120,25 +122,30 @@ def run_method(search: Search, method: str, gradient: str | None, rng: np.random
         branch_on_vertices(search)
 
 
-def _proximal_descent(search: Search, gradients: list[str]) -> None:
-    """Run Algorithm 1 from the empty set under each gradient, and keep the best run."""
+def proximal_descent(search: Search, gradient: GradientMap, first: Cut) -> list[Cut]:
+    """Run Algorithm 1 from the `first` cut, and return the cuts on the way.
 
-    def step(gradient: str, cut: Cut) -> Iterator[Cut]:
-        return search.step(cut.edges, [gradient])
+    With an upper Bregman divergence the step minimizes a supergradient of the cost at the present
+    cut. That is one weight for each edge, so the step is an ordinary minimum cut.
+    """
+    cuts = [first]
+    while not search.deadline.passed:
+        search.charge(search.f.m)
+        weights = gradient(cuts[-1].edges)
+        cut = search.cut(weights)
+        if not improves(cut.value, cuts[-1].value):
+            break
+        cuts.append(cut)
+    return cuts
 
-    search.offer(first := search.first_cut())
-    runs = [search.descend(first, partial(step, gradient)) for gradient in gradients]
-    best = min(runs, key=lambda run: run.value)
-    search.best, search.history = best.state, list(best.history)
 
-
-def _gradients(search: Search, chosen: str | None, method: str) -> list[str]:
+def _gradients(search: Search, chosen: str | None, method: str) -> list[GradientMap]:
     if chosen is None:
-        names: list[str] = [name for name in ("slopes", "g2") if name in search.gradients]
-        return names if method == "proximal" else names[:1]
+        maps = [search.gradients[name] for name in ("slopes", "g2") if name in search.gradients]
+        return maps if method == "proximal" else maps[:1]
     if chosen not in list(search.gradients):
         raise InputError(
             f"gradient must be g1, g2, g3 or, for a ClassCost, slopes; got {chosen!r} "
             f"for a {type(search.f.cost).__name__}"
         )
-    return [chosen]
+    return [search.gradients[chosen]]

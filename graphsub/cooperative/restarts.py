@@ -9,6 +9,7 @@ from graphsub.arrays import Mask
 from graphsub.cooperative.base_bounds import averaged_bound
 from graphsub.cooperative.search import Cut, Search
 from graphsub.functions.class_cost import ClassCost
+from graphsub.proximal.iteration import descend
 
 _BOUND_ROUNDS = 15
 
@@ -26,11 +27,11 @@ def restart(search: Search, rng: np.random.Generator) -> None:
         key = np.packbits(cut.side ^ cut.side[0] if f.symmetric else cut.side).tobytes()
         if key not in visited and not search.finished:
             visited.add(key)
-            yield from search.step(cut.edges, gradients)
+            yield from _steps(search, cut.edges, gradients)
             yield from _vertex_flip(search, cut)
 
     def from_paid(paid: Iterator[Mask]) -> Iterator[Cut]:
-        return (cut for edges in paid for cut in search.step(edges, ["g2"]))
+        return (cut for edges in paid for cut in _steps(search, edges, ["g2"]))
 
     stars = from_paid((f._ends == v).any(axis=1) for v in rng.permutation(f.n))
     gradients: Sequence[str]
@@ -44,9 +45,16 @@ def restart(search: Search, rng: np.random.Generator) -> None:
         edges = from_paid(np.arange(f.m) == e for e in rng.permutation(f.m))
         starts = chain(_bound_cuts(search), _single_vertices(search), stars, edges)
     for start in chain([search.best], starts):
-        search.offer(search.descend(start, step).state)
+        search.offer(descend(lambda cut: cut.value, step, start, deadline=search.deadline).state)
         if search.finished:
             return
+
+
+def _steps(search: Search, edges: Mask, gradients: Sequence[str]) -> Iterator[Cut]:
+    """Yield the proximal step from `edges` under each of the `gradients`."""
+    for name in gradients:
+        search.charge(search.f.m)
+        yield search.cut(search.gradients[name](edges))
 
 
 def _bound_cuts(search: Search) -> Iterator[Cut]:
@@ -84,6 +92,6 @@ def _slope_flips(search: Search, cost: ClassCost) -> Iterator[Cut]:
             edges, members = search.best.edges, (cost._slots == k).any(axis=0)
             cheap = cost._shapes.slopes(cost._loads(edges))[k] <= cheapest[k]
             if not cheap:
-                yield from search.step(edges | members, ["slopes"])
+                yield from _steps(search, edges | members, ["slopes"])
             if (edges & members).any():
-                yield from search.step(edges & ~members, ["slopes"])
+                yield from _steps(search, edges & ~members, ["slopes"])

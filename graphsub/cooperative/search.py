@@ -1,6 +1,6 @@
-"""What the methods for a cooperative cut share: the step, the best cut so far, and the budget."""
+"""What the methods for a cooperative cut share: minimum cuts, the best so far, and the budget."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from graphsub.errors import InputError
 from graphsub.functions.class_cost import ClassCost
 from graphsub.functions.cooperative import CooperativeCut
 from graphsub.proximal.feasible.cuts import Cuts, Terminal
-from graphsub.proximal.iteration import Descent, descend, improves, widened
+from graphsub.proximal.iteration import improves, widened
 from graphsub.results import Solution
 from graphsub.rounding import rounding_error
 from graphsub.runtime import Deadline
@@ -43,8 +43,8 @@ class Search:
         The cheapest cut offered so far, and each value that it has had.
     floor, bound
         What every set pays whatever it cuts, and the best lower bound so far.
-    gradients
-        The supergradient maps of the cost, by name.
+    gradients, single_costs
+        The supergradient maps of the cost, by name, and what each edge costs alone.
     """
 
     best: Cut
@@ -62,7 +62,8 @@ class Search:
         self.history: list[float] = []
         self.bound = self.floor = f.cost._empty_value() + f._base
         self._unary = f._pull if f._pulled else None
-        self._maps = maps = Supergradients(f.cost)
+        maps = Supergradients(f.cost)
+        self.single_costs = maps.first_gains
         self.gradients: dict[str, GradientMap] = {"g1": maps.g1, "g2": maps.g2, "g3": maps.g3}
         self._cut_work = _CUT_OVERHEAD + f.n + f.m
         self._other_work, self._limit = 0, np.inf
@@ -83,20 +84,6 @@ class Search:
         if fixed is None:
             return self.evaluate(self.cuts._side(weights, self._unary))
         return self.evaluate(self.cuts._fixed_cut(weights, self._unary, fixed)[0])
-
-    def first_cut(self) -> Cut:
-        """Return the step from the empty set, in which every edge pays what it costs alone."""
-        return self.cut(self._maps.first_gains)
-
-    def step(self, edges: Mask, gradients: Sequence[str]) -> Iterator[Cut]:
-        """Yield the proximal step from `edges` under each of the `gradients`."""
-        for name in gradients:
-            self.charge(self.f.m)
-            yield self.cut(self.gradients[name](edges))
-
-    def descend(self, start: Cut, step: Callable[[Cut], Iterable[Cut]]) -> Descent[Cut]:
-        """Run Algorithm 1 from `start`."""
-        return descend(lambda cut: cut.value, step, start, deadline=self.deadline)
 
     def offer(self, cut: Cut) -> None:
         """Keep `cut` if it is the cheapest so far."""

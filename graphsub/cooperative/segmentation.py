@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from graphsub.arrays import Mask
-from graphsub.cooperative.cooperative_cut import check_method, run_method
+from graphsub.cooperative.cooperative_cut import METHODS, run_method
 from graphsub.cooperative.image_energy import image_energy
 from graphsub.cooperative.image_input import checked_image, find_strokes
 from graphsub.cooperative.search import Progress, Search
-from graphsub.errors import real_number, whole_number
+from graphsub.errors import check_choice, real_number, whole_number
 from graphsub.results import Certified
 from graphsub.runtime import Deadline
 
@@ -88,6 +88,10 @@ def segment(
     method, time_limit, seed, progress
         As for `cooperative_cut`. The seed also starts the clustering of colours.
 
+    Returns
+    -------
+    Segmentation
+
     References
     ----------
     S. Jegelka and J. Bilmes, "Submodularity beyond submodular energies: coupling edges in graph
@@ -100,7 +104,7 @@ def segment(
     >>> int(segment(image, scribbles).mask.sum())
     100
     """
-    check_method(method)
+    check_choice(method, "method", METHODS)
     deadline, rng = Deadline(time_limit), np.random.default_rng(whole_number(seed, "seed"))
     real_number(whole_number(classes, "classes", 1), "classes", 1, MAX_CLASSES)
     colours = checked_image(image)

@@ -4,7 +4,6 @@ The elements are the graph's edges, in its own order. Its weights are not read.
 """
 
 from collections.abc import Hashable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,6 @@ from graphsub.errors import InfeasibleError, InputError
 from graphsub.graphs.conversion import convert, to_igraph
 from graphsub.names import NameIndex
 from graphsub.proximal.feasible.linear import LinearFamily
-
-# The most vertices a side for which a matching is found in a dense cost matrix.
-_DENSE_SIDE = 3000
 
 
 class _EdgeFamily(LinearFamily):
@@ -121,28 +117,23 @@ class PerfectMatchings(_EdgeFamily):
                 "the family has no feasible set: the graph has no perfect matching, as at most "
                 f"{2 * matched} of its {self._vertices} vertices can be matched"
             )
-        self._right = np.array(sides, np.bool_)
-
-    @cached_property
-    def _cells(self) -> Ints:
-        """For each edge, its place in the flattened matrix of left by right vertices."""
-        left, right = np.cumsum(~self._right) - 1, np.cumsum(self._right) - 1
-        place = np.where(self._right, right, left * (self._vertices // 2))
-        cells: Ints = place[self._edges].sum(axis=1)
-        return cells
+        right, side = np.array(sides, np.bool_), self._vertices // 2
+        place = np.where(right, np.cumsum(right) - 1, (np.cumsum(~right) - 1) * side)
+        # For each edge, its cell in the flattened matrix of left by right vertices.
+        self._cells: Ints = place[self._edges].sum(axis=1)
 
     def _minimize(self, weights: Floats) -> Mask:
-        from scipy.optimize import linear_sum_assignment
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-        side = self._vertices // 2
-        if side > _DENSE_SIDE:
-            return _lightest_matching(self._vertices, self._edges, weights, perfect=True)
-        by_weight = np.argsort(weights, kind="stable")
+        side, by_weight = self._vertices // 2, np.argsort(weights, kind="stable")
         cells, first = np.unique(self._cells[by_weight], return_index=True)
         lightest = by_weight[first]  # of each bundle of parallel edges
-        costs = np.full(side * side, np.inf)
-        costs[cells] = weights[lightest]
-        rows, columns = linear_sum_assignment(costs.reshape(side, side))
+        # SciPy takes a zero for no edge. On a square matrix it starts with an auction, which
+        # nearly tied weights keep from ending; one empty column avoids that.
+        costs = np.where(weights[lightest] == 0, np.finfo(np.float64).tiny, weights[lightest])
+        matrix = csr_array((costs, np.divmod(cells, side)), shape=(side, side + 1))
+        rows, columns = min_weight_full_bipartite_matching(matrix)
         return self._mask(lightest[np.searchsorted(cells, rows * side + columns)])
 
     def _contains(self, mask: Mask) -> bool:
@@ -172,7 +163,7 @@ class EdgeCovers(_EdgeFamily):
         saving = np.flatnonzero((extra < 0) & (self._edges[:, 0] != self._edges[:, 1]))
         if len(saving):
             pairs = self._edges[saving]
-            mask[saving] = _lightest_matching(self._vertices, pairs, extra[saving], perfect=False)
+            mask[saving] = _lightest_matching(self._vertices, pairs, extra[saving])
         mask[lightest[self._degrees(mask) == 0]] = True
         return mask
 
@@ -180,7 +171,7 @@ class EdgeCovers(_EdgeFamily):
         return bool(self._degrees(mask).all())
 
 
-def _lightest_matching(vertices: int, edges: Ids, weights: Floats, *, perfect: bool) -> Mask:
+def _lightest_matching(vertices: int, edges: Ids, weights: Floats) -> Mask:
     """Solve the integer program, as neither igraph nor SciPy matches in general graphs."""
     from scipy.optimize import milp
     from scipy.sparse import csc_array
@@ -195,7 +186,7 @@ def _lightest_matching(vertices: int, edges: Ids, weights: Floats, *, perfect: b
         scaled,
         integrality=np.ones(m),
         bounds=(0, 1),
-        constraints=(incidence, float(perfect), 1),
+        constraints=(incidence, 0, 1),
         options={"mip_rel_gap": 0},
     )
     return np.asarray(result.x > 0.5)

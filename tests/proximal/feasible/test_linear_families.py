@@ -1,4 +1,4 @@
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 import igraph
 import networkx as nx
@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import graphsub as gs
-from graphsub.proximal.feasible import edge_families, knapsack
+from graphsub.proximal.feasible import knapsack
 from graphsub.proximal.feasible.resolve import as_linear_family
 from tests.bregman.cases import members
 
@@ -78,10 +78,8 @@ def test_edge_families_with_loops_and_parallel_edges(seed):
         check_against_enumeration(family, is_path, rng, signed=listed is forward)
 
 
-@pytest.mark.parametrize("dense_side", [0, 10])
 @pytest.mark.parametrize("seed", range(3))
-def test_perfect_matchings(seed, dense_side, monkeypatch):
-    monkeypatch.setattr(edge_families, "_DENSE_SIDE", dense_side)
+def test_perfect_matchings(seed):
     rng = np.random.default_rng(seed)
     edges = [(0, 1), (3, 2), (4, 5), *(2 * rng.integers(0, 3, (6, 2)) + [0, 1]).tolist()]
     check_against_enumeration(
@@ -178,3 +176,24 @@ def test_a_family_without_a_member_is_infeasible(make):
 def test_bad_families_are_named(make, message):
     with pytest.raises(gs.InputError, match=message):
         gs.approximate_minimize(gs.Modular([1, 2, 3]), feasible=make())
+
+
+def test_a_matching_under_nearly_tied_weights_ends():
+    family, rng = gs.PerfectMatchings(igraph.Graph.Full_Bipartite(4, 4)), np.random.default_rng(0)
+    for _ in range(50):
+        costs = rng.integers(0, 3, (4, 4)) + 1e-12 * rng.random((4, 4))
+        least = min(costs[range(4), order].sum() for order in permutations(range(4)))
+        assert costs.ravel()[family._minimize(costs.ravel())].sum() <= least + 1e-14
+
+
+def test_a_matroid_is_also_a_hereditary_family():
+    path = gs.CutFunction.from_edges(5, [(0, 1), (1, 2), (2, 3), (3, 4)], [5, 1, 4, 3])
+    colour = [0, 0, 1, 1, 2]
+
+    def rainbow(subset):
+        return len({colour[v] for v in subset}) == len(subset)
+
+    assert gs.minimize_hereditary(path, gs.Matroid(5, rainbow)).subset.tolist() == [4]
+    assert gs.minimize_hereditary(path, gs.Matroid(5, rainbow) | gs.Cardinality(2)).value == 1
+    with pytest.raises(gs.InputError, match="not hereditary"):
+        gs.minimize_hereditary(path, gs.Matroid(5, rainbow, bases=True))

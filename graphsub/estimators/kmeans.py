@@ -1,28 +1,39 @@
-"""What the k-means classes share: restarts, and scikit-learn's conventions without importing it."""
+"""What the k-means estimators share: the checks, the restarts and the methods."""
 
-import inspect
-import logging
 from abc import ABC, abstractmethod
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
+from sklearn.utils.validation import validate_data
 
 from graphsub.arrays import Floats, Ints
-from graphsub.errors import InfeasibleError, InputError, whole_number
+from graphsub.errors import InfeasibleError, InputError, warn, whole_number
 from graphsub.estimators.lloyd import Assignment, Centres, Data, restarts
-from graphsub.functions.information.samples import variable_names
+from graphsub.estimators.validation import RandomState, generator, input_errors, require_fitted
 from graphsub.functions.numbers import checked_numbers
+from graphsub.graphs.frames import frame_columns, is_frame
 from graphsub.graphs.listing import checked_weights
 from graphsub.proximal.iteration import improves
 
-logger = logging.getLogger(__name__)
-
-RandomState = int | np.random.Generator | np.random.RandomState | None
+MAX_RESTARTS = 100_000
 
 
-class KMeansEstimator(ABC):
+class KMeansEstimator(
+    ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
+    TransformerMixin,  # type: ignore[misc]
+    BaseEstimator,  # type: ignore[misc]
+    ABC,
+):
     """Constructors only store their arguments; `fit` checks them.
+
+    These are clusterers by their tag. `ClusterMixin` would promise to find three Euclidean blobs
+    in the plane, where there are only two orders.
 
     Attributes
     ----------
@@ -30,10 +41,8 @@ class KMeansEstimator(ABC):
         The cluster of each row: the first of those whose centre is nearest.
     inertia_
         The weighted sum of the rows' divergences from their centres.
-    history_
-        The inertia after seeding and after each iteration, in the restart that won.
-    n_iter_
-        The iterations of that restart.
+    history_, n_iter_
+        In the restart that won, the inertia after seeding and each iteration, and their number.
     """
 
     n_clusters: int
@@ -52,52 +61,42 @@ class KMeansEstimator(ABC):
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows of `X`, each counted `sample_weight` times. `y` is ignored."""
         k = whole_number(self.n_clusters, "n_clusters", 1)
-        n_init = whole_number(self.n_init, "n_init", 1)
         max_iter = whole_number(self.max_iter, "max_iter", 1)
-        rows, weights = _rows_and_weights(X, sample_weight)
-        if k > (counted := np.count_nonzero(weights)):
-            which = "rows" if counted == len(rows) else "rows of positive weight"
+        if (n_init := whole_number(self.n_init, "n_init", 1)) > MAX_RESTARTS:
+            raise InputError(f"{n_init:,} restarts pass the limit of {MAX_RESTARTS:,}; use fewer")
+        data = self._checked_data(X, sample_weight, reset=True)
+        if k > (counted := np.count_nonzero(data.rows.weights)):
+            which = "rows" if data.rows.weights.all() else "rows whose weight is not zero"
             raise InfeasibleError(
                 f"k = {k} clusters is above the number of {which}, {counted}; ask for fewer"
             )
-        data, rng = self._data(rows, weights), _generator(self.random_state)
-        runs = restarts(data, rng.random((n_init, k)), max_iter)
+        rng = generator(self.random_state)
+        runs = restarts(data, (rng.random(k) for _ in range(n_init)), max_iter)
         best, history = next(runs)
         for run in runs:
             if improves(run[0].inertia, best.inertia):
                 best, history = run
         if (used := np.count_nonzero(best.masses)) < k:
-            logger.warning("only %d of the %d clusters are used: more would fit no better", used, k)
+            warn(f"only {used} of the {k} clusters are used: more would fit no better")
         self.labels_, self.inertia_ = best.labels, best.inertia
         self.history_, self.n_iter_ = tuple(history), len(history) - 1
-        self.n_features_in_, self._columns = rows.shape[1], variable_names(X, None)
         self._centres: Centres = best.centres
+        self._n_features_out = k
         self._keep(data, best)
         return self
 
-    def _new_data(self, X: ArrayLike, sample_weight: ArrayLike | None = None) -> Data:
-        if not hasattr(self, "labels_"):
-            raise InputError(f"this {type(self).__name__} is not fitted; call fit first")
-        rows, weights = _rows_and_weights(X, sample_weight)
-        if rows.shape[1] != self.n_features_in_:
-            raise InputError(f"X has {rows.shape[1]} columns, but fit saw {self.n_features_in_}")
-        if self._columns and (variable_names(X, None) or self._columns) != self._columns:
-            raise InputError(f"X must have the columns that fit saw, in order: {self._columns}")
-        return self._data(rows, weights)
-
-    def predict(self, X: ArrayLike) -> Ints:
-        """Return the nearest cluster of each row."""
-        return self._new_data(X).assign(self._centres).labels
-
-    def transform(self, X: ArrayLike) -> Floats:
-        """Return the divergence of each row from each centre."""
-        return self._new_data(X).divergences(self._centres)
-
-    def score(
-        self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
-    ) -> float:
-        """Return minus the inertia of `X` under the fitted centres."""
-        return -self._new_data(X, sample_weight).assign(self._centres).inertia
+    def _checked_data(self, X: Any, sample_weight: Any = None, reset: bool = False) -> Data:
+        if not reset:
+            require_fitted(self)
+        if isinstance(X, list | tuple | np.ma.MaskedArray):  # names a ragged row or a masked cell
+            X = checked_numbers(X, "the data", (2,))
+        for title, cells in frame_columns(X) if is_frame(X) else ():
+            checked_numbers(cells, f"the column {title!r}", (1,))
+        with input_errors():
+            X = validate_data(self, X, reset=reset, accept_sparse="csr", ensure_all_finite=False)
+        rows = checked_numbers(X, "the data", (2,))
+        weights = None if sample_weight is None else np.asarray(sample_weight)
+        return self._data(rows, checked_weights(weights, len(rows), "row"))
 
     def fit_predict(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
@@ -105,44 +104,21 @@ class KMeansEstimator(ABC):
         """Fit, and return `labels_`."""
         return self.fit(X, y, sample_weight).labels_
 
-    def fit_transform(
+    def predict(self, X: ArrayLike) -> Ints:
+        """Return the nearest cluster of each row."""
+        return self._checked_data(X).assign(self._centres).labels
+
+    def transform(self, X: ArrayLike) -> Floats:
+        """Return the divergence of each row from each centre."""
+        return self._checked_data(X).divergences(self._centres)
+
+    def score(
         self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None
-    ) -> Floats:
-        """Fit, and return ``transform(X)``."""
-        return self.fit(X, y, sample_weight).transform(X)
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Return the constructor's arguments."""
-        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
-
-    def set_params(self, **params: Any) -> Self:
-        """Change some of the constructor's arguments."""
-        if unknown := params.keys() - self.get_params():
-            raise InputError(
-                f"unknown parameter {min(unknown)!r}; there are {', '.join(self.get_params())}"
-            )
-        vars(self).update(params)
-        return self
+    ) -> float:
+        """Return minus the inertia of `X` under the fitted centres."""
+        return -self._checked_data(X, sample_weight).assign(self._centres).inertia
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import Tags, TargetTags, TransformerTags  # only scikit-learn calls this
-
-        return Tags("clusterer", TargetTags(required=False), TransformerTags())
-
-    def __repr__(self) -> str:
-        return f"{type(self).__name__}(n_clusters={self.n_clusters})"
-
-
-def _rows_and_weights(X: ArrayLike, sample_weight: ArrayLike | None) -> tuple[Floats, Floats]:
-    rows = checked_numbers(X, "the data", (2,))
-    if not rows.size:
-        raise InputError(f"the data need at least one row and one column, got shape {rows.shape}")
-    return rows, checked_weights(sample_weight, len(rows), "row")
-
-
-def _generator(state: RandomState) -> np.random.Generator:
-    if isinstance(state, np.random.RandomState):
-        state = state.randint(2**31 - 1)
-    if state is None or isinstance(state, np.random.Generator):
-        return np.random.default_rng(state)
-    return np.random.default_rng(whole_number(state, "the seed"))
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.input_tags.sparse = "clusterer", True
+        return tags

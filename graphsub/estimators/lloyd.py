@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,6 +46,13 @@ class Data(ABC):
     def __init__(self, rows: Rows, noise: float) -> None:
         self.rows, self.noise = rows, float(noise)
 
+    @cached_property
+    def hashes(self) -> tuple[Floats, Ints]:
+        """A key and a bucket for each row, which depend on its values alone."""
+        values = self.rows.values
+        keys = np.einsum("ij,j->i", values, np.random.default_rng(0).random(values.shape[1]))
+        return keys, (keys.view(np.int64) >> 32) & 1023
+
     @abstractmethod
     def linear_form(self, centres: Centres) -> tuple[Floats, Floats]:
         """Return the vector and the bias of each centre."""
@@ -82,15 +91,28 @@ class Data(ABC):
         return np.column_stack([self.assign(centre[np.newaxis]).divergences for centre in centres])
 
 
+def _draw_row(keys: Floats, buckets: Ints, chances: Floats, draw: float) -> int:
+    """Pick a row by its chance, going through the rows by bucket and key, and not by position.
+
+    So shuffling the rows, or repeating them in place of weights, gives the same seeds.
+    """
+    cumulative = np.append(0.0, np.bincount(buckets, chances).cumsum())
+    target = (1 - draw) * cumulative[-1]
+    bucket = max(np.searchsorted(cumulative, target) - 1, 0)
+    rows = np.flatnonzero(buckets == bucket)
+    rows = rows[np.argsort(keys[rows])]
+    within = chances[rows].cumsum()
+    return int(rows[np.searchsorted(within, min(target - cumulative[bucket], within[-1]))])
+
+
 def seed_centres(data: Data, draws: Floats) -> Centres:
     """Pick a row for each uniform draw, in proportion to its divergence from the centres so far."""
     weights = chances = data.rows.weights
     centres: list[Centres] = []
     nearest = np.full(len(weights), np.inf)
     while True:
-        cumulative = np.cumsum(chances if chances.any() else weights)
-        row = np.searchsorted(cumulative, (1 - draws[len(centres)]) * cumulative[-1])
-        centres.append(data.own_centre(int(row)))
+        row = _draw_row(*data.hashes, chances if chances.any() else weights, draws[len(centres)])
+        centres.append(data.own_centre(row))
         if len(centres) == len(draws):
             return np.array(centres)
         np.minimum(nearest, data.assign(centres[-1][np.newaxis]).divergences, out=nearest)
@@ -102,7 +124,7 @@ def _assign_to_all(data: Data, centres: Centres) -> Assignment:
     assignment = data.assign(centres)
     while not assignment.masses.all() and assignment.inertia > 0:
         moved = assignment.centres.copy()
-        worst = int((assignment.divergences * data.rows.weights).argmax())
+        worst = int((assignment.divergences * (data.rows.weights > 0)).argmax())
         moved[assignment.masses.argmin()] = data.own_centre(worst)
         if (trial := data.assign(moved)).inertia >= assignment.inertia:
             break
@@ -127,10 +149,10 @@ def lloyd(data: Data, centres: Centres, max_iter: int) -> tuple[Assignment, list
     return current, history
 
 
-def restarts(data: Data, draws: Floats, max_iter: int) -> Iterator[tuple[Assignment, list[float]]]:
-    """Seed and run `lloyd` for each row of `draws`, holding only as many results as threads."""
-    batch = thread_count() if data.threaded and data.rows.values.size >= _THREADED_VALUES else 1
-    for first in range(0, len(draws), batch):
-        yield from parallel_map(
-            lambda row: lloyd(data, seed_centres(data, row), max_iter), draws[first : first + batch]
-        )
+def restarts(
+    data: Data, draws: Iterator[Floats], max_iter: int
+) -> Iterator[tuple[Assignment, list[float]]]:
+    """Seed and run `lloyd` for each of the `draws`, holding only as many results as threads."""
+    threads = thread_count() if data.threaded and data.rows.values.size >= _THREADED_VALUES else 1
+    while batch := list(islice(draws, threads)):
+        yield from parallel_map(lambda row: lloyd(data, seed_centres(data, row), max_iter), batch)

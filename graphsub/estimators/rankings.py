@@ -8,8 +8,9 @@ from graphsub.arrays import Floats, Ints
 from graphsub.bregman.gradients import as_submodular, order_gains
 from graphsub.bregman.lovasz import decreasing_order, row_chunks, row_subgradients
 from graphsub.errors import InputError
-from graphsub.estimators.kmeans import KMeansEstimator, RandomState
+from graphsub.estimators.kmeans import KMeansEstimator
 from graphsub.estimators.lloyd import Assignment, Data
+from graphsub.estimators.validation import RandomState
 from graphsub.functions.concave_over_modular import ConcaveOverModular
 from graphsub.functions.oracle import SetFunction
 from graphsub.kernels.assignment import Rows
@@ -86,7 +87,7 @@ class LovaszKMeans(KMeansEstimator):
 
     def __init__(
         self,
-        n_clusters: int,
+        n_clusters: int = 8,
         f: Any = None,
         random_state: RandomState = None,
         *,

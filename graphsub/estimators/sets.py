@@ -6,8 +6,9 @@ from graphsub.arrays import Floats, Mask
 from graphsub.bregman.divergences import Bregman, Divergence, LowerBregman
 from graphsub.bregman.measures import hamming_divergence
 from graphsub.errors import InputError
-from graphsub.estimators.kmeans import KMeansEstimator, RandomState
+from graphsub.estimators.kmeans import KMeansEstimator
 from graphsub.estimators.lloyd import Assignment, Data
+from graphsub.estimators.validation import RandomState
 from graphsub.kernels.assignment import Rows
 from graphsub.proximal.feasible.linear import LinearFamily
 from graphsub.proximal.feasible.resolve import Feasible, as_linear_family
@@ -83,7 +84,7 @@ class SetKMeans(KMeansEstimator):
 
     def __init__(
         self,
-        n_clusters: int,
+        n_clusters: int = 8,
         divergence: Divergence | None = None,
         random_state: RandomState = None,
         *,

@@ -1,6 +1,4 @@
 import pickle
-import subprocess
-import sys
 import threading
 from itertools import combinations, permutations
 
@@ -59,11 +57,11 @@ def test_an_empty_cluster_takes_the_worst_served_row():
     assert history == [0, 0]
 
 
-def test_ties_and_more_clusters_than_orders(caplog):
-    model = gs.LovaszKMeans(3, random_state=0).fit([[1, 1, 1], [0, 2, 2], [0, 7, 7]])
+def test_ties_and_more_clusters_than_orders():
+    with pytest.warns(gs.InputWarning, match="of the 3 clusters are used"):
+        model = gs.LovaszKMeans(3, random_state=0).fit([[1, 1, 1], [0, 2, 2], [0, 7, 7]])
     assert model.inertia_ == 0
     assert model.orders_[model.labels_[1]].tolist() == [1, 2, 0]
-    assert "of the 3 clusters are used" in caplog.text
     assert gs.LovaszKMeans(1).fit([[4], [2]]).labels_.tolist() == [0, 0]
 
 
@@ -101,9 +99,34 @@ def test_scikit_learn_pipelines_and_searches():
     assert make_pipeline(model, StandardScaler()).fit_transform(scores).shape == (60, 2)
 
 
-def test_scikit_learn_is_not_imported():
-    code = "import sys, graphsub; graphsub.LovaszKMeans(1); sys.exit('sklearn' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learns_own_checks():
+    from sklearn.utils.estimator_checks import check_estimator
+
+    check_estimator(gs.LovaszKMeans(3, n_init=2))
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_frames_are_taken_like_arrays(library):
+    frame = pytest.importorskip(library).DataFrame
+    columns = {"tea": [3, 1, 2, 3], "coffee": [1.0, 3.0, 3.0, 2.0], "water": [2, 2, 1, 1]}
+    table, array = frame(columns), np.column_stack(list(columns.values()))
+    model = gs.LovaszKMeans(2, random_state=0).fit(table, sample_weight=table["water"])
+    same = gs.LovaszKMeans(2, random_state=0).fit(array, sample_weight=array[:, 2])
+    assert model.predict(table).tolist() == same.labels_.tolist()
+    assert model.feature_names_in_.tolist() == list(columns)
+    sets = frame({"a": [True, True, False], "b": [0, 0, 1]})
+    assert gs.SetKMeans(1).fit(sets).cluster_centers_.tolist() == [[True, False]]
+    f = gs.ConcaveOverModular([1, 1, 1])
+    assert (gs.lovasz_extension(f, table) == gs.lovasz_extension(f, array)).all()
+    assert (gs.lovasz_bregman(f, table, [1, 2, 3]) == gs.lovasz_bregman(f, array, [1, 2, 3])).all()
+    assert gs.mean_order(table).tolist() == gs.mean_order(array).tolist()
+    assert gs.hamming_divergence(3)(sets["a"], [2]) == 3
+    assert gs.conditional_information_divergence(sets)([0], [1]) > 0
+    with pytest.raises(gs.InputError, match="column 'who'"):
+        gs.LovaszKMeans(1).fit(frame({"who": ["x", "y"], "tea": [1, 2]}))
+    with pytest.raises(gs.InputError, match="same order"):
+        model.predict(table[["water", "tea", "coffee"]])
 
 
 @pytest.mark.parametrize(
@@ -119,8 +142,8 @@ def test_scikit_learn_is_not_imported():
         (lambda: gs.LovaszKMeans(1).fit([1, 2]), "must be a matrix"),
         (lambda: gs.LovaszKMeans(1, gs.Modular([1])).fit([[1, 2]]), "f has 1 elements"),
         (lambda: gs.LovaszKMeans(1).predict([[1, 2]]), "not fitted"),
-        (lambda: gs.LovaszKMeans(1).fit([[1, 2]]).predict([[1, 2, 3]]), "fit saw 2"),
-        (lambda: gs.LovaszKMeans(1).set_params(k=2), "unknown parameter 'k'"),
+        (lambda: gs.LovaszKMeans(1).fit([[1, 2]]).predict([[1, 2, 3]]), "expecting 2 features"),
+        (lambda: gs.LovaszKMeans(1).set_params(n_init=10**9).fit([[1]]), "limit of 100,000"),
     ],
 )
 def test_bad_input_is_named(call, message):

@@ -30,13 +30,14 @@ class EncodedRecords:
         The columns that are used.
     left_out, unused
         By title, why each other column is not used, and its cells.
-    names
-        The rows' names, if they have any.
+    titles, names
+        The titles of all columns, and the rows' names if they have any.
     """
 
     features: tuple[Column, ...]
     left_out: Mapping[Hashable, str]
     unused: Mapping[Hashable, Any]
+    titles: tuple[Hashable, ...]
     names: Sequence[Hashable] | None
     scale: bool
 
@@ -195,4 +196,4 @@ def encode_records(
     _check_size(len(features[0].values), sum(column.width for column in features))
     unused = {title: cells[title] for title in left_out}
     names = row_names(table) if is_frame(table) else None
-    return EncodedRecords(tuple(features), left_out, unused, names, bool(scale))
+    return EncodedRecords(tuple(features), left_out, unused, tuple(cells), names, bool(scale))

@@ -35,6 +35,7 @@ from .cooperative.segmentation import segment as segment
 from .errors import InfeasibleError as InfeasibleError
 from .errors import InputError as InputError
 from .errors import InputWarning as InputWarning
+from .estimators.actionable import ActionableClustering as ActionableClustering
 from .estimators.rankings import LovaszKMeans as LovaszKMeans
 from .estimators.sets import SetKMeans as SetKMeans
 from .estimators.similarity import similarity_graph as similarity_graph

@@ -61,7 +61,7 @@ class Search:
         self.cuts = Cuts._of(f, source, target)
         self.history: list[float] = []
         self.bound = self.floor = f.cost._empty_value() + f._base
-        self._unary = f._pull if f._pulled else None
+        self._unary = f._unary if f._has_unary else None
         maps = Supergradients(f.cost)
         self.single_costs = maps.first_gains
         self.gradients: dict[str, GradientMap] = {"g1": maps.g1, "g2": maps.g2, "g3": maps.g3}

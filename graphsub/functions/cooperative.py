@@ -115,11 +115,11 @@ class CooperativeCut(SetFunction):
         self._ends, self.m, self.directed = edges, len(edges), bool(directed)
         self.cost = _checked_cost(cost, self.m)
         inside, outside = _checked_vertex_costs(vertex_costs, self.n)
-        # Every set pays each vertex's lesser cost. The rest is a pull: into the set if positive.
+        # Every set pays each vertex's lesser cost. The rest is its unary term: positive favours the set.
         self._base = float(np.minimum(inside, outside).sum())
-        self._pull: Floats = outside - inside
-        self._pulled = bool(self._pull.any())
-        self.symmetric = not self.directed and not self._pulled
+        self._unary: Floats = outside - inside
+        self._has_unary = bool(self._unary.any())
+        self.symmetric = not self.directed and not self._has_unary
 
     @cached_property
     def graph(self) -> igraph.Graph:
@@ -161,9 +161,9 @@ class CooperativeCut(SetFunction):
         return self._named_edges(ends[:, 0], ends[:, 1], weights)
 
     def _vertex_cost(self, side: Mask) -> float:
-        if not self._pulled:
+        if not self._has_unary:
             return self._base
-        return self._base + float(np.abs(self._pull[side != (self._pull > 0)]).sum())
+        return self._base + float(np.abs(self._unary[side != (self._unary > 0)]).sum())
 
     def _value(self, mask: Mask) -> float:
         return self.cost._value(self._crossing(mask)) + self._vertex_cost(mask)
@@ -177,7 +177,7 @@ class CooperativeCut(SetFunction):
         toggles[self._ends[:, 0] == self._ends[:, 1]] = False
         edges, vertices = toggles.nonzero()[0], self._ends[toggles].astype(np.int64)
         gains = self.cost._group_gains(self._crossing(mask), edges, vertices, self.n)
-        return gains + np.where(mask, self._pull, -self._pull)
+        return gains + np.where(mask, self._unary, -self._unary)
 
     def _symmetry_advice(self) -> str:
         return "; minimize it with cooperative_cut"

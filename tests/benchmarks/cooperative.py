@@ -114,7 +114,7 @@ def energy(name):
     options = {"classes": 10, "threshold": 0.001, "discount": 0.05, "smoothness": 1.5}
     f, weights = image_energy(checked_image(image), *marks, **options, rng=np.random.default_rng(0))
     inside, outside = marks.reshape(2, -1)
-    return f, weights, np.select([inside, outside], [1e9, -1e9], f._pull), (inside, outside)
+    return f, weights, np.select([inside, outside], [1e9, -1e9], f._unary), (inside, outside)
 
 
 def our_cut(f, weights, terminal):

@@ -1,6 +1,6 @@
 """Coarsening by heavy-edge clustering, freely or inside given partitions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ MOST_SHRINK = 2.5
 STALLED = 0.95
 # Vertices are visited in shuffled blocks of this many, which keeps memory access local.
 BLOCK = 256
+# A V-cycle coarsens to this many vertices a cluster.
+CYCLE_VERTICES = 4
 
 
 class Hierarchy(NamedTuple):
@@ -55,12 +57,29 @@ def coarsen(
         image, count = _clustered(level, region, max(fewest, int(level.n / MOST_SHRINK)), rng)
         if count > STALLED * level.n:
             break
-        level = level.contracted(image, count)
+        level = level.contracted(image, count, coarse=True)
         hierarchy.levels.append(level)
         hierarchy.images.append(image)
         if len(region):
             region = carried_up(region, image, count)
     return hierarchy
+
+
+def v_cycle(
+    level: Level,
+    parents: Sequence[Index],
+    refine: Callable[[Level, Index, np.random.Generator], Index],
+    rng: np.random.Generator,
+    deadline: Deadline,
+) -> Index:
+    """Coarsen without merging across any parent's cut, and refine the first on the way back."""
+    fewest = CYCLE_VERTICES * (int(parents[0].max()) + 1)
+    levels, images = hierarchy = coarsen(level, rng, fewest, parents, deadline)
+    labels = hierarchy.coarsest_labels(parents[0])
+    labels = refine(levels.pop(), labels, rng)
+    while levels:
+        labels = refine(levels.pop(), labels[images.pop()], rng)
+    return labels
 
 
 def carried_up(labels: Index, image: Index, count: int) -> Index:

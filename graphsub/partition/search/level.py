@@ -41,6 +41,7 @@ class Level:
     quota: Floats
     limits: Limits
     nets: Nets | None = None
+    coarse: bool = False  # whether a finer level follows, on which sizes can still be mended
 
     @classmethod
     def plain(cls, graph: Rows, k: int | None) -> Level:
@@ -114,12 +115,13 @@ class Level:
         met = np.bincount(cells[np.diff(cells, prepend=-1) > 0] // k, minlength=len(nets.weight))
         return float(nets.weight @ ((met > 1) * nets.once + (met - 1) * nets.each))
 
+    @cached_property
     def components(self) -> tuple[Index, int]:
-        """Return each vertex's component, and their number."""
+        """Each vertex's component, and their number."""
         component = np.full(self.n, self.n, np.uint32)
         return component, kernels.number_components(self.graph, component, np.empty_like(component))
 
-    def contracted(self, image: Index, count: int) -> Level:
+    def contracted(self, image: Index, count: int, *, coarse: bool = False) -> Level:
         """Return the level on which vertex v has become ``image[v]``, one of 0..count-1.
 
         Vertices that are fixed to different clusters must not be merged.
@@ -147,7 +149,8 @@ class Level:
             for values in (self.size, self.count, self.volume)
         )
         graph = merged(self.graph, image, count, False)
-        return Level(graph, size, members, volume, fixed, tags, self.quota, self.limits, nets)
+        demands = fixed, tags, self.quota, self.limits
+        return Level(graph, size, members, volume, *demands, nets, coarse)
 
 
 def canonical_rows(edges: Adjacency) -> Rows:

@@ -7,10 +7,12 @@ from graphsub.kernels.search.links import Links
 from graphsub.kernels.search.repair import repair_greedily
 from graphsub.kernels.search.rows import Index
 from graphsub.kernels.search.state import State
-from graphsub.partition.search.coarsening import visiting_order
+from graphsub.partition.search.coarsening import carried_up, visiting_order
+from graphsub.partition.search.cores import core_image
 from graphsub.partition.search.level import Level, is_feasible
 
 ROUNDS = 8
+RETRY_WORK, MOST_RETRIES = 200_000, 12
 
 
 def rebalance(level: Level, state: State, links: Links, rng: np.random.Generator) -> bool:
@@ -25,7 +27,22 @@ def rebalance(level: Level, state: State, links: Links, rng: np.random.Generator
 
 
 def repair(level: Level, labels: Index, rng: np.random.Generator) -> Index | None:
-    """Return feasible labels near `labels`, or ``None`` if this heuristic finds none."""
+    """Return feasible labels near `labels`, or ``None`` if this heuristic finds none.
+
+    Where single moves get stuck, whole quotas move, and then some vertices at random.
+    """
     labels = np.where(level.fixed >= 0, level.fixed, labels).astype(np.uint32)
-    state = level.state(labels)
-    return labels if rebalance(level, state, level.links(len(state.load)), rng) else None
+    k = level.k or int(labels.max()) + 1
+    for attempt in range(int(np.clip(RETRY_WORK // level.work, 2, MOST_RETRIES))):
+        if attempt > 1:
+            shaken = (rng.random(level.n) < attempt / MOST_RETRIES) & (level.fixed < 0)
+            labels[shaken] = rng.integers(k, size=int(shaken.sum()))
+        if attempt % 2 and level.quota.any():
+            image, count = core_image(level, labels, rng)
+            cores, coarse = level.contracted(image, count), carried_up(labels, image, count)
+            coarse = np.where(cores.fixed >= 0, cores.fixed, coarse).astype(np.uint32)
+            rebalance(cores, cores.state(coarse, k), cores.links(k), rng)
+            labels = coarse[image]
+        if rebalance(level, level.state(labels, k), level.links(k), rng):
+            return labels
+    return None

@@ -11,8 +11,7 @@ from graphsub.partition.search.level import Level
 class Strategy(Protocol):
     """The steps that depend on the objective. Threads share one strategy, so it keeps no state.
 
-    A run is `start`, then `finish`. A V-cycle or a recombination coarsens inside its parents,
-    calls `refine` on every level from the coarsest down, then `finish`. The search keeps the
+    A run is `start`, then `finish`. A child is `recombine`, then `finish`. The search keeps the
     finished partition of least `cost`.
     """
 
@@ -22,13 +21,13 @@ class Strategy(Protocol):
 
     @property
     def cycles(self) -> int:
-        """How many rounds of recombination follow them. In each, the best meets two others."""
+        """How many rounds of recombination follow them. Each makes two children."""
 
     def start(self, level: Level, rng: np.random.Generator) -> Index:
         """Return good labels from nothing. They may break demands other than fixed vertices."""
 
-    def refine(self, level: Level, labels: Index, rng: np.random.Generator) -> Index:
-        """Return better labels on any level. It may overwrite `labels`."""
+    def recombine(self, level: Level, parents: list[Index], rng: np.random.Generator) -> Index:
+        """Improve on the first parent with the help of the others, if any. Change none."""
 
     def finish(self, level: Level, labels: Index, rng: np.random.Generator) -> Index | None:
         """Return labels on the finest level that meet every demand, or ``None``."""

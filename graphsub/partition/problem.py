@@ -1,6 +1,6 @@
 """A clustering request, resolved once: what is asked (`Problem`) and how to try (`Options`)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -63,6 +63,7 @@ class Problem:
     apart: tuple[Ints, ...] = ()  # pairwise, within each set
     fixed: Ints | None = None  # by vertex; -1 for free
     connected: bool = False
+    cluster_names: Sequence[Hashable] | None = None  # for messages, in place of 0..k-1
 
     @property
     def demands(self) -> tuple[str, ...]:
@@ -105,13 +106,17 @@ class Problem:
         """Return a vertex's name for a message."""
         return repr(label_text(self.function.names[vertex]))
 
+    def _called(self, cluster: int | np.integer) -> str:
+        names = self.cluster_names or ()
+        return label_text(names[int(cluster)] if cluster < len(names) else int(cluster))
+
     def _check_clusters(self, labels: Ints, k: int) -> str | None:
         if not (counts := np.bincount(labels, minlength=k)).all():
-            return f"cluster {counts.argmin()} is empty"
+            return f"cluster {self._called(counts.argmin())} is empty"
         if self.objective.uses_volume and self.k is not None:
             volumes = np.bincount(labels, self.function._require_graph("volume").degrees(), k)
             if not volumes.all():
-                return f"cluster {volumes.argmin()} holds only vertices without edges"
+                return f"cluster {self._called(volumes.argmin())} holds only vertices without edges"
         return None
 
     def _check_groups(self, labels: Ints, k: int) -> str | None:
@@ -138,8 +143,8 @@ class Problem:
         cluster = int(admitted.argmin())
         least, most = (np.broadcast_to(x, k)[cluster] for x in (self.sizes.least, self.sizes.most))
         return (
-            f"cluster {cluster} has size {loads[cluster]:.12g}, outside the bounds {least:.12g} "
-            f"to {most:.12g}"
+            f"cluster {self._called(cluster)} has size {loads[cluster]:.12g}, outside the "
+            f"bounds {least:.12g} to {most:.12g}"
         )
 
     def _check_together(self, labels: Ints, k: int) -> str | None:
@@ -147,7 +152,7 @@ class Problem:
             return None
         return (
             f"{self.name(pair[0])} and {self.name(pair[1])} must be together, but are in clusters "
-            f"{labels[pair[0]]} and {labels[pair[1]]}"
+            f"{self._called(labels[pair[0]])} and {self._called(labels[pair[1]])}"
         )
 
     def _check_apart(self, labels: Ints, k: int) -> str | None:
@@ -155,7 +160,7 @@ class Problem:
             return None
         return (
             f"{self.name(pair[0])} and {self.name(pair[1])} must be apart, but are both in "
-            f"cluster {labels[pair[0]]}"
+            f"cluster {self._called(labels[pair[0]])}"
         )
 
     def _check_fixed(self, labels: Ints, k: int) -> str | None:
@@ -163,8 +168,8 @@ class Problem:
         if not len(moved := np.flatnonzero((self.fixed >= 0) & (self.fixed != labels))):
             return None
         return (
-            f"{self.name(moved[0])} is fixed in cluster {self.fixed[moved[0]]}, but is in cluster "
-            f"{labels[moved[0]]}"
+            f"{self.name(moved[0])} is fixed in cluster {self._called(self.fixed[moved[0]])}, but "
+            f"is in cluster {self._called(labels[moved[0]])}"
         )
 
     def _check_connected(self, labels: Ints, k: int) -> str | None:
@@ -172,7 +177,8 @@ class Problem:
         counts = piece_counts(edges, labels, k, skip_isolated=self.objective.uses_volume)
         if counts.max() <= 1:
             return None
-        return f"cluster {counts.argmax()} is not connected: it has {counts.max()} components"
+        cluster = self._called(counts.argmax())
+        return f"cluster {cluster} is not connected: it has {counts.max()} components"
 
 
 def resolve_problem(

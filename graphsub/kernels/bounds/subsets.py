@@ -1,28 +1,28 @@
 """Dynamic programming over subsets, which are bit masks."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from graphsub.arrays import Floats
 from graphsub.kernels.jit import kernel
-
-Floats = NDArray[np.float64]
 
 
 @kernel
 def add_cluster(
-    cost: Floats, fewer: Floats, more: Floats, part: NDArray[np.int32], begin: int, end: int
+    cost: Floats, fewer: Floats, more: Floats, interchangeable: bool, begin: int, end: int
 ) -> None:
     """For the sets begin..end-1, find the cheapest partition with one cluster `more`.
 
-    `fewer` holds each set's cheapest partition so far. `part` receives the new cluster, which is
-    the one with the set's lowest element.
+    `fewer` holds each set's cheapest partition so far, and `cost` the new cluster's cost by set.
+    If the clusters are `interchangeable`, the new one is the one with the set's lowest element.
     """
     for whole in range(begin, end):
-        others = whole & (whole - 1)
-        best, rest = np.inf, others
-        while rest:
+        free = whole & (whole - 1) if interchangeable else whole
+        best, rest = np.inf, free
+        while True:
             total = fewer[rest] + cost[whole ^ rest]
             if total < best:
-                best, part[whole] = total, whole ^ rest
-            rest = (rest - 1) & others
+                best = total
+            if rest == 0:
+                break
+            rest = (rest - 1) & free
         more[whole] = best

@@ -1,176 +1,148 @@
-"""Optimal partitions: a MILP on graphs, and the subset DP for a few elements of any function."""
+"""Optimal partitions: which exact method takes which problem."""
 
 import math
-from typing import Any
+from dataclasses import replace
 
-import numpy as np
-
-from graphsub.arrays import Floats, Ids, Ints
-from graphsub.constraints.groups import Quotas
-from graphsub.constraints.sizes import SizeBounds
-from graphsub.errors import InfeasibleError, InputError
-from graphsub.functions.cut import CutFunction
-from graphsub.functions.oracle import SetFunction
+from graphsub.arrays import Ints
+from graphsub.errors import InputError
+from graphsub.graphs.adjacency import Adjacency
+from graphsub.partition.bounds.branching import branch_and_bound
+from graphsub.partition.bounds.certify import Certifier
 from graphsub.partition.bounds.subset_dp import MOST_ELEMENTS, OutOfTime, optimal_labels
-from graphsub.partition.bounds.unbounded import rounded_up
-from graphsub.partition.knapsack.extreme_knapsack import Bounded
-from graphsub.partition.splits import partition_cost
+from graphsub.partition.objectives import Modularity, NormalizedCut
+from graphsub.partition.problem import Options, Problem
+from graphsub.rounding import relative_gap
 from graphsub.runtime import Deadline
 
-MOST_VARIABLES = 100_000
-# Up to here the subset DP is quicker than the MILP on graphs too.
+MOST_VARIABLES, MOST_BRANCHING_VERTICES = 100_000, 64
+# Up to here the subset DP is the quickest method for the cut of a graph too.
 DP_VERTICES = 15
-# HiGHS works to absolute tolerances, so the best cut known is scaled to this.
-SCALED_CUT = 1e4
-TOLERANCE = 1e-6
-OPTIMAL, INFEASIBLE = 0, 2  # statuses of scipy.optimize.milp
+# What the methods that may fail get before the next one is tried: each some seconds at most.
+BRANCHING_WORK, LISTING_WORK, TIE_WORK = 3e7, 2e8, 1e9
+FEWEST_TREES, TREES_A_VERTEX = 2000, 100
+
+Outcome = tuple[Ints | None, float]
 
 
-def check_exact_size(f: SetFunction, k: int) -> None:
+def check_exact_size(problem: Problem) -> None:
     """Refuse what the exact methods cannot take."""
-    way_out = "; method auto gives a partition with a lower bound at any size"
-    if isinstance(f, CutFunction):
-        if (variables := (f.n + f.m) * k) > MOST_VARIABLES:
-            raise InputError(
-                f"method exact takes graphs with (n + m) k up to {MOST_VARIABLES:,}, and this "
-                f"request has {variables:,}{way_out}"
-            )
-    elif f.n > MOST_ELEMENTS:
+    f, way_out = problem.function, "; method auto gives a partition with a bound at any size"
+    if f.n <= MOST_ELEMENTS:
+        return
+    if not isinstance(f._edges(), Adjacency):
         raise InputError(
             f"method exact takes at most {MOST_ELEMENTS} elements unless the function is the cut "
             f"of a graph, and this {type(f).__name__} has {f.n}{way_out}"
         )
+    if isinstance(problem.objective, NormalizedCut):
+        if f.n > MOST_BRANCHING_VERTICES:
+            raise InputError(
+                f"method exact takes at most {MOST_BRANCHING_VERTICES} vertices for the normalized "
+                f"cut, and this graph has {f.n}{way_out}"
+            )
+        return
+    from graphsub.partition.bounds.milp import variable_count
+
+    if (variables := variable_count(problem)) > MOST_VARIABLES:
+        size = "k n (n - 1) / 2" if isinstance(problem.objective, Modularity) else "(n + m) k"
+        raise InputError(
+            f"method exact takes graphs with {size} up to {MOST_VARIABLES:,}, and this request "
+            f"has {variables:,}{way_out}"
+        )
 
 
-def solve_exactly(
-    f: SetFunction,
-    k: int,
-    quotas: Quotas | None,
-    sizes: SizeBounds | None,
-    start: Bounded,
-    deadline: Deadline,
-) -> Bounded:
-    """Improve `start` to an optimum, or as far as the time allows.
+def solve_exactly(problem: Problem, options: Options, labels: Ints | None, bound: float) -> Outcome:
+    """Improve feasible `labels`, if any, and a `bound` on the cost until they meet or time is up.
 
-    A `start` of infinite cost stands for none. If the time runs out first, it comes back as it is.
+    No labels with an infinite bound prove that there is no feasible partition. With a finite bound
+    they say only that none was found in time.
 
     Notes
     -----
-    Guarantee: exact; the MILP within HiGHS's tolerances, about a millionth of the cut weight.
-    Cost: exponential. The MILP has (n + m) k variables, and Ctrl-C does not interrupt it.
+    Guarantee: exact, for every objective and demand. Cost: exponential.
+
+    Examples
+    --------
+    >>> import graphsub as gs
+    >>> path = gs.CutFunction.from_edges(4, [(0, 1), (1, 2), (2, 3)], [5, 1, 5])
+    >>> solve_exactly(Problem(path, 2), Options(), None, 0.0)
+    (array([1, 1, 0, 0]), 2.0)
     """
-    if isinstance(f, CutFunction) and f.n > DP_VERTICES:
-        return _solve_program(f, k, quotas, sizes, start, deadline)
-    try:
-        labels = optimal_labels(f, k, quotas, sizes, deadline)
-    except OutOfTime:
-        return start
-    if labels is None:
-        raise _infeasible(k, quotas)
-    cost = partition_cost(f, labels, k)
-    return Bounded(labels, cost, cost) if cost < start.cost else start._replace(bound=start.cost)
-
-
-def _infeasible(k: int, quotas: Quotas | None) -> InfeasibleError:
-    return InfeasibleError(
-        f"no {k} clusters meet the size bounds{'' if quotas is None else ' and a quota'} with "
-        "these vertex weights; loosen the bounds"
-    )
-
-
-def _solve_program(
-    f: CutFunction,
-    k: int,
-    quotas: Quotas | None,
-    sizes: SizeBounds | None,
-    best: Bounded,
-    deadline: Deadline,
-) -> Bounded:
-    from scipy.optimize import milp
-
-    edges, weights = f._adjacency.edges()
-    program = _Program(f.n, edges[weights > 0], k, quotas, sizes)
-    weights = weights[weights > 0]
-    while best.cost > best.bound and not deadline.passed:
-        known = min(best.cost / 2, float(weights.sum())) or 1.0
-        # No better partition cuts an edge heavier than the best cut, so clipping loses nothing.
-        scaled = np.minimum(weights, 2 * known) / known * SCALED_CUT
-        options = {"mip_rel_gap": 0.0, "time_limit": deadline.remaining}
-        result = milp(program.objective(scaled), **program.arguments, options=options)
-        if result.status == INFEASIBLE and best.cost == math.inf:
-            raise _infeasible(k, quotas)
-        if result.x is None:
+    f = problem.function
+    is_cut = isinstance(f._edges(), Adjacency) and not problem.objective.uses_volume
+    if f.n <= (DP_VERTICES if is_cut else MOST_ELEMENTS):
+        methods = [_by_subsets]
+    elif isinstance(problem.objective, NormalizedCut):
+        methods = [_by_branching]
+    else:
+        methods = [_by_brief_branching, _by_listing] if is_cut else []
+        methods += [_by_program, _among_near_ties]
+    cost = math.inf if labels is None else problem.cost(labels)
+    for method in methods:
+        if bound == math.inf or (labels is not None and not relative_gap(cost, bound)):
             break
-        labels = program.labels(result.x)
-        # Within its tolerances HiGHS may overfill a cluster of weighted vertices.
-        feasible = sizes is None or sizes.holds(labels, k)
-        if feasible and (cost := partition_cost(f, labels, k)) < best.cost:
-            best = best._replace(labels=labels, cost=cost)
-        if best.cost / 2 < known / 10:
-            continue  # at the old scale, the tolerances are too coarse for so small a cut
-        proved = 2 * known * result.mip_dual_bound / SCALED_CUT
-        if result.status == OPTIMAL and proved >= best.cost * (1 - TOLERANCE):
-            return best._replace(bound=best.cost)
-        proved = rounded_up(f, max(0.0, proved - 2 * known * TOLERANCE))
-        return best._replace(bound=max(best.bound, proved))
-    return best
+        found, proved = method(problem, options, labels)
+        if found is not None and (value := problem.cost(found)) < cost:
+            labels, cost = found, value
+        bound = max(bound, proved)
+    return labels, min(bound, cost)
 
 
-class _Program:
-    """The variables, in order: x[v, c], vertex v is in cluster c; y[e, c], the tail of edge e is
-    in c and its head is not; z[g], cluster 0 holds the quota of group g.
-    """
+def _by_subsets(problem: Problem, options: Options, labels: Ints | None) -> Outcome:
+    try:
+        found = optimal_labels(problem, options.deadline)
+    except OutOfTime:
+        return None, -math.inf
+    if found is None:
+        return None, math.inf
+    # Two optima may differ in how their sums are rounded.
+    cost = problem.cost(found)
+    return found, cost if labels is None else min(cost, problem.cost(labels))
 
-    def __init__(
-        self, n: int, edges: Ids, k: int, quotas: Quotas | None, sizes: SizeBounds | None
-    ) -> None:
-        from scipy import sparse
-        from scipy.optimize import Bounds, LinearConstraint
 
-        self._n, self._k = n, k
-        m = len(edges)
-        self._groups = groups = 0 if quotas is None else len(quotas.eligible)
+def _by_branching(
+    problem: Problem, options: Options, labels: Ints | None, work: float = math.inf
+) -> Outcome:
+    if problem.function.n > MOST_BRANCHING_VERTICES or isinstance(problem.objective, Modularity):
+        return None, -math.inf
+    return branch_and_bound(problem, labels, options.deadline, work)
 
-        def rows(x: Any, y: Any = None, z: Any = None) -> Any:
-            y = sparse.coo_array((x.shape[0], m * k)) if y is None else y
-            z = sparse.coo_array((x.shape[0], groups)) if z is None else z
-            return sparse.hstack([sparse.coo_array(block) for block in (x, y, z)], format="csr")
 
-        vertices, clusters = sparse.eye_array(n, format="csr"), sparse.eye_array(k)
-        incidence = vertices[edges[:, 0]] - vertices[edges[:, 1]]
-        constraints = [
-            LinearConstraint(rows(sparse.kron(vertices, np.ones((1, k)))), 1, 1),
-            LinearConstraint(rows(sparse.kron(np.ones((1, n)), clusters)), 1),
-            LinearConstraint(
-                rows(sparse.kron(incidence, clusters), -sparse.eye_array(m * k)), ub=0
-            ),
-        ]
-        if sizes is not None:
-            unit = sizes.weights.max()
-            loads = rows(sparse.kron(sizes.weights[None] / unit, clusters))
-            constraints.append(LinearConstraint(loads, sizes.least / unit, sizes.most / unit))
-        if quotas is not None:
-            # The row after the groups' own takes the vertices without one.
-            cells = quotas.group_of % (len(quotas.sizes) + 1), np.arange(n)
-            member = sparse.csr_array((np.ones(n), cells))[quotas.eligible]
-            needed = sparse.diags_array(-quotas.quotas[quotas.eligible].astype(float))
-            constraints += [
-                LinearConstraint(rows(sparse.kron(member, np.eye(1, k)), z=needed), 0),
-                LinearConstraint(rows(np.zeros((1, n * k)), z=np.ones((1, groups))), 1, 1),
-            ]
-        # Interchangeable clusters are numbered by their first vertex, in order of falling degree.
-        rank = np.argsort(np.argsort(-np.bincount(edges.ravel(), minlength=n), kind="stable"))
-        allowed = np.arange(k) <= rank[:, None] + (quotas is not None)
-        self.arguments = {
-            "constraints": constraints,
-            "integrality": np.concatenate([np.ones(n * k), np.zeros(m * k), np.ones(groups)]),
-            "bounds": Bounds(0, np.concatenate([allowed.ravel(), np.ones(m * k + groups)])),
-        }
+def _by_brief_branching(problem: Problem, options: Options, labels: Ints | None) -> Outcome:
+    return _by_branching(problem, options, labels, BRANCHING_WORK)
 
-    def objective(self, weights: Floats) -> Floats:
-        """Return the coefficients that give the cut weight: a cut edge has one y at 1."""
-        x, z = np.zeros(self._n * self._k), np.zeros(self._groups)
-        return np.concatenate([x, np.repeat(weights, self._k), z])
 
-    def labels(self, solution: Floats) -> Ints:
-        return np.asarray(solution[: self._n * self._k].reshape(self._n, self._k).argmax(axis=1))
+def _among_near_ties(problem: Problem, options: Options, labels: Ints | None) -> Outcome:
+    """Tell apart what HiGHS cannot, as where the weights span many orders of magnitude."""
+    if problem.function.n <= MOST_ELEMENTS:
+        return _by_subsets(problem, options, labels)
+    return _by_branching(problem, options, labels, TIE_WORK)
+
+
+def _by_listing(problem: Problem, options: Options, labels: Ints | None) -> Outcome:
+    from graphsub.partition.bounds.cheap_cuts import enumerate_partitions
+
+    if labels is None or problem.sizes is not None or problem.numbered:
+        return None, -math.inf
+    found, optimal = enumerate_partitions(problem, labels, options.deadline, LISTING_WORK)
+    return found, problem.cost(found) if optimal else -math.inf
+
+
+def _by_program(problem: Problem, options: Options, labels: Ints | None) -> Outcome:
+    """Certify first. That may be a proof, and otherwise it gives the program its best rows."""
+    from graphsub.partition.bounds.milp import solve_program
+
+    if labels is None or not (problem.sizes or problem.objective.uses_volume):
+        return solve_program(problem, labels, options.deadline)
+    certifier = Certifier(problem, replace(options, certify=True, on_bound=None), labels, -math.inf)
+    if problem.objective.uses_volume:
+        certifier.solve_triangles()
+        rows = certifier.bound.certificate or ()
+    else:
+        trees = max(FEWEST_TREES, TREES_A_VERTEX * problem.function.n)
+        certifier.pack_trees(trees, Deadline(0.8 * options.deadline.remaining))
+        rows = certifier.packing.parts if certifier.packing else ()
+    if certifier.proved:
+        return labels, certifier.bound.value
+    found, proved = solve_program(problem, labels, options.deadline, rows)
+    return found, max(proved, certifier.bound.value)

@@ -1,4 +1,4 @@
-"""Lower bounds on the value of k clusters, counted from k f({})."""
+"""Lower bounds that ignore the sizes. Those on the value of k clusters count from k f({})."""
 
 import math
 
@@ -6,10 +6,12 @@ import numpy as np
 
 from graphsub.arrays import Floats, Ids
 from graphsub.constraints.groups import Quotas
-from graphsub.functions.cut import CutFunction
 from graphsub.functions.oracle import SetFunction
 from graphsub.graphs.adjacency import Adjacency
+from graphsub.partition.bounds.checker import rounded_up
 from graphsub.partition.knapsack.extreme_knapsack import ExtremeKnapsack
+from graphsub.partition.objectives import Modularity
+from graphsub.partition.problem import Problem
 from graphsub.rounding import ROUNDING
 
 
@@ -20,17 +22,38 @@ def lower_bound(f: SetFunction, k: int, quotas: Quotas | None) -> float:
 
 def graph_bound(f: SetFunction, k: int, known: float) -> float:
     """Return the bound `known`, or a better one if `f` is the cut of a graph."""
-    if not isinstance(f, CutFunction) or k < 2:
+    if not isinstance(graph := f._edges(), Adjacency) or k < 2:
         return known
-    return rounded_up(f, max(known, 2 * spanning_tree_bound(f._adjacency, k, known / 2)))
+    return 2 * rounded_up(max(known / 2, spanning_tree_bound(graph, k, known / 2)), graph.weight)
 
 
-def rounded_up(f: CutFunction, bound: float) -> float:
-    """Return `bound`, raised to an even number if every weight is whole, as each value then is."""
-    weight = f._adjacency.weight
-    if not np.array_equal(weight, np.floor(weight)):
-        return bound
-    return max(bound, 2.0 * math.ceil(bound / 2 * (1 - ROUNDING)))
+def plain_bound(problem: Problem) -> float:
+    """Return a bound on the cost that takes one pass over the edges.
+
+    Each cluster beyond the number of components cuts one more edge. Modularity gains at most what
+    each edge weighs above chance.
+    """
+    f, k, objective = problem.function, problem.k, problem.objective
+    if (graph := f._edges()) is None:
+        return (k or 1) * f._empty_value() if f.symmetric and f.submodular else -math.inf
+    if not isinstance(graph, Adjacency) or not graph.m:
+        return 0.0
+    value = 0.0
+    if k is not None and not objective.uses_volume:
+        from scipy.sparse import csgraph, csr_array
+
+        arcs = csr_array((graph.weight, graph.head, graph.start), (graph.n, graph.n))
+        # On a symmetric graph the strong components are the components, and they need no transpose.
+        count = csgraph.connected_components(arcs, connection="strong", return_labels=False)
+        value = 2 * max(0, k - count) * float(graph.weight.min())
+    bound = objective.cost_bound(f, k, value)
+    if isinstance(objective, Modularity):
+        shares = graph.degrees() / (volume := graph.weight.sum())
+        chance = objective.resolution * np.repeat(shares, np.diff(graph.start)) * shares[graph.head]
+        gain = np.maximum(graph.weight / volume - chance, 0).sum()
+        error = ROUNDING * (1 + objective.resolution)
+        bound = max(bound, objective.resolution * float(shares @ shares) - gain - error)
+    return bound
 
 
 def spanning_tree_bound(graph: Adjacency, k: int, known: float = 0.0) -> float:
@@ -41,8 +64,9 @@ def spanning_tree_bound(graph: Adjacency, k: int, known: float = 0.0) -> float:
 
     Examples
     --------
-    >>> path = CutFunction.from_edges(5, [(0, 1), (1, 2), (2, 3)], [5, 1, 4])
-    >>> spanning_tree_bound(path._adjacency, 4)
+    >>> import graphsub as gs
+    >>> path = gs.CutFunction.from_edges(5, [(0, 1), (1, 2), (2, 3)], [5, 1, 4])
+    >>> spanning_tree_bound(path._edges(), 4)
     5.0
     """
     connected = np.flatnonzero(np.diff(graph.start))

@@ -1,59 +1,116 @@
+import math
+import os
+
+import igraph
 import networkx as nx
 import numpy as np
 import pytest
 
 import graphsub as gs
-from graphsub.constraints.groups import resolve_quotas
-from graphsub.constraints.sizes import SizeBounds
-from graphsub.partition.bounds import exact
-from graphsub.partition.knapsack.extreme_knapsack import Bounded
-from graphsub.partition.splits import partition_cost
+from graphsub.partition.bounds.branching import branch_and_bound
+from graphsub.partition.bounds.cheap_cuts import enumerate_partitions
+from graphsub.partition.bounds.exact import solve_exactly
+from graphsub.partition.bounds.milp import solve_program
+from graphsub.partition.problem import Options, resolve_problem
 from graphsub.runtime import Deadline
-from tests.partition.enumeration import elements, request
+from tests.partition.bounds.cases import enumerated, exceeds, random_problem
+
+# Set GRAPHSUB_TEST_CASES to 30 or so for thousands of cases.
+TIMES = int(os.environ.get("GRAPHSUB_TEST_CASES", "1"))
 
 
-def test_exact_is_optimal():
-    for seed in range(80):
-        asked = request(seed)
-        result = gs.cluster(*asked.arguments, group=asked.group, method="exact")
-        asked.check(result, asked.optimum())
-        assert result.optimal
+def assert_solved(problem, labels, bound, optimum, seed):
+    if optimum == math.inf:
+        assert (labels, bound) == (None, math.inf), seed
+        return
+    assert not problem.check(labels), seed
+    assert not exceeds(problem.cost(labels), optimum, problem), seed
+    assert not exceeds(bound, optimum, problem), seed
+    assert not exceeds(optimum, bound, problem), seed
 
 
-@pytest.mark.parametrize(("kind", "dp_vertices"), [("graph", 0), ("hypergraph", 15)])
-def test_both_solvers_reach_the_optimum_from_nothing(kind, dp_vertices, monkeypatch):
-    monkeypatch.setattr(exact, "DP_VERTICES", dp_vertices)
-    for seed in range(45):
-        asked, rng = request(seed, kind=kind), np.random.default_rng(seed)
-        f, k, sizes, fits = asked.f, asked.k, None, None
-        if seed % 2:
-            weights = rng.integers(1, 4, f.n).astype(float)
-            sizes = SizeBounds(weights, 2, np.ceil(1.4 * weights.sum() / k))
-            loads = np.array([weights[elements(bits)].sum() for bits in range(1 << f.n)])
-            fits = (sizes.least <= loads) & (loads <= sizes.most)
-        quotas = resolve_quotas(f, asked.groups, asked.t, asked.group)
-        arguments = f, k, quotas, sizes, Bounded(np.empty(0, int), np.inf, 0.0), Deadline()
-        if (optimum := asked.optimum(fits=fits)) == np.inf:
-            with pytest.raises(gs.InfeasibleError, match="size bounds"):
-                exact.solve_exactly(*arguments)
-            continue
-        labels, cost, bound = exact.solve_exactly(*arguments)
-        assert cost == bound == partition_cost(f, labels, k)
-        assert cost == pytest.approx(optimum, rel=1e-6, abs=0)
-        assert sizes is None or sizes.holds(labels, k)
-        assert quotas is None or quotas.witness(labels, k)
+def test_subsets_honour_every_objective_and_demand():
+    feasible = 0
+    for seed in range(80 * TIMES):
+        problem = random_problem(seed, most=7)
+        if seed % 4 == 0:
+            problem = random_problem(seed, ("cut", "cut-net", "km1"), hyper=True, most=7)
+        optimum = enumerated(problem)[0]
+        assert_solved(problem, *solve_exactly(problem, Options(), None, -1.0), optimum, seed)
+        feasible += optimum < math.inf
+    assert 40 * TIMES < feasible < 78 * TIMES
+
+
+def test_branching_agrees_with_the_subsets():
+    for seed in range(80 * TIMES):
+        problem = random_problem(seed, ("cut", "cut-net", "normalized"), most=10)
+        optimum = solve_exactly(problem, Options(), None, -1.0)[1]
+        assert_solved(problem, *branch_and_bound(problem, None, Deadline()), optimum, seed)
+        assert not exceeds(branch_and_bound(problem, None, Deadline(), 4e4)[1], optimum, problem)
+
+
+def test_the_program_proves_nothing_false():
+    proved = 0
+    for seed in range(30 * TIMES):
+        problem = random_problem(seed, ("cut", "cut", "cut-net", "modularity"), most=6)
+        optimum, _, worse = enumerated(problem)
+        labels, bound = solve_program(problem, worse if seed % 2 else None, Deadline())
+        assert not exceeds(bound, optimum, problem), seed
+        if optimum == math.inf:
+            assert (labels, bound) == (None, math.inf), seed
+        else:
+            assert not problem.check(labels), seed
+            assert bound == pytest.approx(optimum, rel=1e-4, abs=1e-4 * problem.objective.maximize)
+        proved += labels is None or bound == problem.cost(labels)
+    assert proved > 22 * TIMES
+
+
+def test_listing_cheap_cuts_reaches_the_optimum():
+    for seed in range(40 * TIMES):
+        problem = random_problem(seed, ("cut",), most=7).without("sizes", "fixed")
+        optimum, _, worse = enumerated(problem)
+        if worse is not None:
+            labels, optimal = enumerate_partitions(problem, worse, Deadline())
+            assert optimal
+            assert_solved(problem, labels, optimum, optimum, seed)
+
+
+def test_a_heavy_edge_that_must_be_cut_hides_no_lighter_ones():
+    ring = [(v, (v + 1) % 20) for v in range(20)]
+    weights = [1e12] + [5.0] * 19
+    weights[7] = 4.0
+    f = gs.CutFunction.from_edges(20, ring, weights)
+    problem = resolve_problem(f, 2, apart=[[0, 1]])
+    start = (np.arange(20) > 0).astype(np.int64)
+    assert solve_program(problem, start, Deadline())[1] <= 2 * (1e12 + 4)
+    labels, bound = solve_exactly(problem, Options(), start, 0.0)
+    assert problem.cost(labels) == bound == 2 * (1e12 + 4)
 
 
 @pytest.mark.parametrize("scale", [1e-9, 1e18])
 def test_the_program_does_not_depend_on_the_scale(scale):
-    edges = np.array(nx.random_regular_graph(3, 16, seed=2).edges)
+    edges = np.array(nx.random_regular_graph(3, 12, seed=2).edges)
     weights = np.random.default_rng(0).random(len(edges))
-    plain, scaled = (
-        gs.cluster(gs.CutFunction.from_edges(16, edges, weights * by), 3, method="exact")
-        for by in (1, scale)
+    problem = resolve_problem(gs.CutFunction.from_edges(12, edges, weights * scale), 2, imbalance=0)
+    optimum = solve_exactly(problem, Options(), None, 0.0)[1]
+    assert_solved(problem, *solve_program(problem, None, Deadline()), optimum, scale)
+
+
+def test_an_oracle_is_solved_like_its_graph():
+    graph = gs.CutFunction(nx.petersen_graph())
+    oracle = gs.OracleFunction(10, lambda s: graph(list(s)) + 3, symmetric=True)
+    asked = {"groups": [0, 1] * 5, "t": 0.6, "require": "all", "apart": [[0, 2]]}
+    plain, shifted = (
+        solve_exactly(resolve_problem(f, 3, **asked), Options(), None, 0.0)[1]
+        for f in (graph, oracle)
     )
-    assert scaled.optimal
-    assert scaled.value / scale == pytest.approx(plain.value)
+    assert shifted == plain + 9
+
+
+def test_the_published_modularity_of_karate_is_proved():
+    problem = resolve_problem(igraph.Graph.Famous("Zachary"), objective="modularity")
+    labels, bound = solve_exactly(problem, Options(), np.arange(34) // 17, -1.0)
+    assert -bound == problem.score(labels) == pytest.approx(0.4198, abs=5e-5)
 
 
 def test_size_bounds_through_cluster():
@@ -68,6 +125,12 @@ def test_without_time_the_heuristic_and_its_bound_come_back(n):
     assert 0 < result.lower_bound < result.value <= 2 * result.lower_bound
 
 
+@pytest.mark.parametrize("n", [10, 30])
+def test_running_out_of_time_is_no_proof_that_there_is_none(n):
+    problem = resolve_problem(nx.cycle_graph(n), 2, imbalance=0)
+    assert solve_exactly(problem, Options(deadline=Deadline(0)), None, 0.0) == (None, 0.0)
+
+
 def test_large_requests_are_refused_before_any_work():
     f = gs.OracleFunction(19, lambda s: len(s) * (19 - len(s)), symmetric=True)
     with pytest.raises(gs.InputError, match="at most 18 elements"):
@@ -75,3 +138,7 @@ def test_large_requests_are_refused_before_any_work():
     assert f.calls < 19
     with pytest.raises(gs.InputError, match="up to 100,000"):
         gs.cluster(nx.path_graph(2000), 30, method="exact")
+    with pytest.raises(gs.InputError, match="at most 64 vertices"):
+        gs.cluster(nx.path_graph(65), 2, method="exact", objective="normalized")
+    with pytest.raises(gs.InputError, match="up to 100,000"):
+        gs.cluster(nx.path_graph(500), method="exact", objective="modularity")

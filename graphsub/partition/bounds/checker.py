@@ -1,0 +1,157 @@
+"""Recompute a bound from its certificate, whatever found it. Rounding only ever weakens it.
+
+The searches propose trees, diagonals and multipliers. No number that they compute is reported.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from graphsub.arrays import Floats, Ids, Ints
+from graphsub.graphs.adjacency import Adjacency
+from graphsub.kernels.bounds.checker import add_tree_inequalities
+from graphsub.partition.problem import Problem
+
+EPSILON = float(np.finfo(float).eps)
+
+
+class Network(NamedTuple):
+    """A graph or hypergraph as arcs, and the most that a cluster may weigh.
+
+    A hyperedge is a node of size 0. The arcs into it belong to the hyperedge, and the arcs out of it
+    to one last edge, which no partition cuts.
+    """
+
+    start: Ints  # the arcs leaving v are start[v]:start[v + 1]
+    tail: Ids
+    head: Ids
+    edge: Ids  # by arc
+    weight: Floats  # by edge
+    size: Floats  # by node
+    cap: float
+
+    @classmethod
+    def of(cls, problem: Problem) -> "Network":
+        edges = problem.function._require_edges("a tree packing")
+        size, cap = sizes_and_cap(problem)
+        start = edges.start
+        if isinstance(edges, Adjacency):
+            from scipy.sparse import csr_array
+
+            ends, weight = edges.edges()
+            upper = csr_array((np.arange(1, edges.m + 1), ends.T), (edges.n, edges.n))
+            both = upper + upper.T
+            tail, head, edge = edges.tails(), both.indices, both.data - 1
+        else:
+            start = np.concatenate([start, start[-1] + edges.pin_start[1:]])
+            tail = np.repeat(np.arange(len(start) - 1, dtype=np.int32), np.diff(start))
+            head = np.concatenate([edges.n + edges.incident, edges.pin])
+            edge = np.concatenate([edges.incident, np.full(len(edges.pin), edges.m)])
+            weight, size = np.append(edges.weight, np.inf), np.append(size, np.zeros(edges.m))
+        return cls(
+            start.copy(),
+            tail,
+            head.astype(np.int32),
+            edge.astype(np.int32),
+            weight,
+            size.copy(),
+            cap,
+        )
+
+
+def sizes_and_cap(problem: Problem) -> tuple[Floats, float]:
+    """Return each vertex's size, and a number that no cluster's size exceeds."""
+    n, sizes, k = problem.function.n, problem.sizes, problem.k or 1
+    if sizes is None:
+        return np.ones(n), float(n - k + 1)
+    # Float sizes may overshoot each bound by the slack, and their sums are rounded too.
+    error = (k + 1) * sizes.slack * max(1.0, n / 64)
+    return sizes.weights, sizes.host_room(k) + error
+
+
+class Trees(NamedTuple):
+    """Rooted trees with multipliers. Tree t has the arcs ``arcs[start[t]:start[t + 1]]``."""
+
+    roots: Ints
+    start: Ints
+    arcs: Ids  # parents first
+    multipliers: Floats
+
+
+class Inequality(NamedTuple):
+    """The `load` on the edges that any feasible partition cuts is at least `demand`."""
+
+    load: Floats
+    demand: float
+
+    def times(self, multiplier: float) -> "Inequality":
+        if not multiplier >= 0:
+            raise ValueError("a multiplier is negative")
+        return Inequality(multiplier * self.load, multiplier * self.demand * (1 - 4 * EPSILON))
+
+    @staticmethod
+    def sum(parts: "list[Inequality]") -> "Inequality":
+        demand = sum(part.demand for part in parts) * (1 - 4 * EPSILON * len(parts))
+        return Inequality(np.sum([part.load for part in parts], axis=0), demand)
+
+
+def tree_inequality(network: Network, trees: Trees) -> Inequality:
+    """Check that `trees` are trees, and add up their inequalities."""
+    _, tail, head, edge, weight, size, cap = network
+    load, scratch = np.zeros(len(weight)), (np.full(len(size), -1), np.empty(len(size)))
+    demand = add_tree_inequalities(tail, head, edge, size, cap, *trees, *scratch, load)
+    if demand < 0 or (trees.multipliers < 0).any():
+        raise ValueError("the certificate holds a negative multiplier, or arcs that are no tree")
+    # No sum has more terms than this, and none has a negative one.
+    return Inequality(load, demand * (1 - 4 * EPSILON * (len(size) + len(trees.roots))))
+
+
+def cut_bound(weight: Floats, inequality: Inequality) -> float:
+    """Return the demand less all load above the edges' weights: a bound on the weight that is cut."""
+    overload = float(np.maximum(inequality.load - weight, 0).sum())
+    return float(inequality.demand - overload - 64 * EPSILON * (inequality.demand + overload))
+
+
+def triangle_bound(weight: Floats, corners: Ints, multipliers: Floats) -> float:
+    """Bound the sum of the symmetric table `weight` over the pairs that a partition separates.
+
+    Each row (u, v, t) of `corners` says that u and v are apart only if t is apart from one of them.
+    """
+    if (multipliers < 0).any() or (corners[:, 0] == corners[:, 1]).any():
+        raise ValueError("the certificate holds a negative multiplier, or a row without a pair")
+    load, (u, v, t) = np.zeros_like(weight), corners.T
+    for ends, sign in ((u, t), 1), ((t, v), 1), ((u, v), -1):
+        np.add.at(load, ends, sign * multipliers)
+    overload = float(np.triu(np.maximum(load + load.T - weight, 0), 1).sum())
+    terms = np.bincount(corners.ravel(), minlength=1).max() + 64
+    return -overload - EPSILON * float(terms * 3 * multipliers.sum() + 64 * np.abs(weight).sum())
+
+
+def rounded_up(bound: float, weights: Floats) -> float:
+    """Raise a bound on a sum of `weights` to the next multiple of their greatest common divisor."""
+    unit = common_divisor(weights)
+    if not unit or not abs(bound) < 2**50 * unit:
+        return bound
+    # The quotient may be rounded up past an integer, and the product is inexact unless it is one.
+    multiple = unit * math.ceil(bound / unit - 2 * EPSILON * abs(bound / unit))
+    return max(bound, multiple if unit % 1 == 0 else multiple - 16 * EPSILON * abs(multiple))
+
+
+def common_divisor(weights: Floats) -> float:
+    """Return the greatest number that divides all `weights` exactly, or 0 if that is tiny.
+
+    >>> common_divisor(np.array([1.5, 0, -4.5, 2.25]))
+    0.75
+    """
+    rest = np.abs(weights[weights != 0])
+    unit = smallest = float(rest.min()) if len(rest) else 0.0
+    if unit == rest.max(initial=0.0):
+        return unit
+    while len(rest := rest[np.fmod(rest, unit) != 0]):
+        other = float(rest[0])
+        while other:  # Euclid's algorithm, as the remainders of floats are exact
+            unit, other = other, math.fmod(unit, other)
+        if unit < 1e-15 * smallest:
+            return 0.0
+    return unit

@@ -1,0 +1,233 @@
+"""The eigenvalue bounds: find a good diagonal and the lowest eigenvectors, and have them checked.
+
+The clusters' indicator vectors are orthogonal, so their cuts add up to at least a weighted sum of
+the Laplacian's lowest eigenvalues. Subtracting a diagonal D from the Laplacian changes every
+partition's sum by the same amount, but it moves the eigenvalues, and the best D gives a far better
+bound than none (W. Donath and A. Hoffman, IBM J. Res. Dev. 17, 1973).
+"""
+
+import math
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import linalg, sparse
+
+from graphsub.arrays import Floats
+from graphsub.graphs.adjacency import Adjacency
+from graphsub.partition.bounds.checker import sizes_and_cap
+from graphsub.partition.bounds.eigenvalue_checker import (
+    Matrix,
+    Spectrum,
+    TooLarge,
+    balanced_cut_bound,
+    eigenvalue_floors,
+    modularity_bound,
+    normalized_cut_bound,
+)
+from graphsub.partition.objectives import Modularity
+from graphsub.partition.problem import Problem
+from graphsub.runtime import Deadline
+
+MOST_VERTICES, MOST_VECTORS = 100_000, 128
+DENSE_VERTICES = 1200
+SPARE_VECTORS, STEPS_A_CHECK = 14, 40
+MOMENTUM, PRICE_STEP = 0.85, 0.04
+PENALTY = 8  # on a broken constraint, in units of the lowest eigenvalues
+
+
+class BalancedRelaxation:
+    """Finds the diagonal for k clusters of bounded size, as the multipliers of a relaxation.
+
+    Each vertex is a unit vector, and neighbors pull each other close. The vectors' mean must stay
+    near 0, and no direction may hold more than one cluster's weight. `scale` is the weight of a
+    good cut.
+
+    Notes
+    -----
+    Guarantee: `certify` is valid after any number of steps. Cost: O((m + n k) k) a step.
+
+    References
+    ----------
+    The low-rank method is from S. Burer and R. Monteiro, Math. Program. 95 (2003).
+
+    Examples
+    --------
+    >>> import igraph
+    >>> from graphsub.partition.problem import resolve_problem
+    >>> clique = resolve_problem(igraph.Graph.Full(10), 2, imbalance=0)
+    >>> relaxation = BalancedRelaxation(clique, scale=25.0)
+    >>> _ = relaxation.improve(100, Deadline())
+    >>> 24 < relaxation.certify(Deadline())[0] <= 25
+    True
+    """
+
+    def __init__(self, problem: Problem, scale: float) -> None:
+        graph, k = problem.function._require_graph("the eigenvalue bound"), problem.k or 1
+        # Lighter edges can only lower the bound, and they keep the rounding error small.
+        self._graph = graph._replace(weight=np.minimum(graph.weight, 2 * scale))
+        self._sizes, self._largest = _most_unequal_sizes(problem)
+        self._share = 1 - 1 / k
+        total = self._sizes.sum()
+        unevenness = np.square(self._largest / total).sum() - 1 / k
+        self._radius = np.sqrt(max(unevenness / self._share, 1e-5))
+        self._eigenvalue = 2 * scale / (self._share * total)  # about what the lowest ones will be
+        rank = min(graph.n, k + SPARE_VECTORS)
+        self._vectors = _unit_rows(np.random.default_rng(0).normal(size=(graph.n, rank)))
+        self._velocity = np.zeros_like(self._vectors)
+        self._mean_price, self._direction_price = np.zeros(rank), np.zeros((rank, rank))
+        self._matrix = Matrix(self._graph, self._sizes, np.zeros(graph.n))
+        self._laplacian = self._matrix._replace(sizes=np.ones(graph.n)).terms()[0]
+
+    def improve(self, steps: int, deadline: Deadline) -> float:
+        """Take `steps` with momentum, and return the relaxed cut, near which the bound will end."""
+        sizes, vectors, penalty = self._sizes[:, None], self._vectors, PENALTY * self._eigenvalue
+        stride = 1 / (0.8 * self._laplacian.diagonal()[:, None] + 2 * penalty * sizes)
+        for _ in range(steps):
+            # The prices of the two constraints, by the augmented Lagrangian method.
+            weighted = sizes * vectors
+            mean = weighted.sum(axis=0) / sizes.sum()
+            mean_price = self._mean_price + 2 * penalty * mean
+            mean_price *= max(0, 1 - 2 * penalty * self._radius / (linalg.norm(mean_price) or 1))
+            held = weighted.T @ vectors * (self._share / self._largest[0]) - np.eye(len(mean))
+            prices, axes = np.linalg.eigh(self._direction_price + penalty * held)
+            direction_price = axes * np.maximum(prices, 0) @ axes.T
+            self._mean_price += PRICE_STEP * (mean_price - self._mean_price)
+            self._direction_price += PRICE_STEP * (direction_price - self._direction_price)
+
+            gradient = self._laplacian @ vectors + weighted @ direction_price + sizes * mean_price
+            diagonal = np.einsum("ij,ij->i", gradient, vectors)
+            gradient -= diagonal[:, None] * vectors
+            moved = _unit_rows(vectors + MOMENTUM * self._velocity - stride * gradient)
+            self._velocity, vectors = moved - vectors, moved
+            if deadline.passed:
+                break
+        self._vectors = vectors
+        # Where the mean happens to need no price, it still gets as much as costs next to nothing.
+        cheap = self._eigenvalue * min(20, 1e-3 / self._radius**2)
+        balance = float(max(linalg.norm(mean_price) / self._radius, cheap))
+        self._matrix = Matrix(self._graph, self._sizes, diagonal, balance)
+        return float(self._share * np.vdot(vectors, self._laplacian @ vectors) / 2)
+
+    def certify(self, deadline: Deadline, known: float = 0.0) -> tuple[float, Spectrum] | None:
+        """Return a checked bound on the cut weight, unless it cannot beat `known`."""
+        start = np.sqrt(self._sizes[:, None]) * self._vectors
+        needed = int(self._share * self._sizes.sum() / self._largest[0]) + 1
+        for claim, hoped in _claims(self._matrix, start, needed, self._eigenvalue, deadline):
+            if balanced_cut_bound(self._matrix, hoped, self._largest) <= known:
+                break
+            if (floors := eigenvalue_floors(claim, deadline)) is not None:
+                return balanced_cut_bound(self._matrix, floors, self._largest), claim
+        return None
+
+
+def balanced_bound(
+    problem: Problem, scale: float, known: float, steps: int, deadline: Deadline
+) -> tuple[float, Spectrum] | None:
+    """Return a checked bound on the cut weight under size bounds, if it may beat `known`."""
+    _check_size(problem)
+    relaxation, relaxing = BalancedRelaxation(problem, scale), Deadline(0.3 * deadline.remaining)
+    before = math.inf
+    for taken in range(0, steps, STEPS_A_CHECK):
+        relaxed = relaxation.improve(min(STEPS_A_CHECK, steps - taken), relaxing)
+        if taken and max(relaxed, before) < known:
+            return None
+        if abs(relaxed - before) < 2e-4 * relaxed or relaxing.passed:
+            break
+        before = relaxed
+    return relaxation.certify(deadline, known)
+
+
+def volume_bound(problem: Problem, deadline: Deadline) -> tuple[float, Spectrum] | None:
+    """Return a checked bound on the normalized cut, or on minus the modularity.
+
+    Examples
+    --------
+    >>> import igraph
+    >>> from graphsub.partition.problem import resolve_problem
+    >>> clique = resolve_problem(igraph.Graph.Full(5), 3, objective="normalized")
+    >>> round(volume_bound(clique, Deadline())[0], 6)
+    2.5
+    """
+    _check_size(problem)
+    graph: Adjacency = problem.function._require_graph("the eigenvalue bound")
+    if not (degrees := graph.degrees()).all():
+        graph = graph.induced(np.flatnonzero(degrees))
+    matrix, k = (
+        Matrix(graph, graph.degrees(), np.zeros(graph.n)),
+        min(problem.k or graph.n, graph.n),
+    )
+    count = min(k + 4, MOST_VECTORS if graph.n <= DENSE_VERTICES or problem.k else 40)
+    start = np.random.default_rng(0).normal(size=(graph.n, min(count, graph.n)))
+    for claim, _ in _claims(matrix, start, min(k, start.shape[1]), None, deadline):
+        if (floors := eigenvalue_floors(claim, deadline)) is None:
+            continue
+        if isinstance(problem.objective, Modularity):
+            return modularity_bound(floors, k, problem.objective.resolution), claim
+        return normalized_cut_bound(floors, k), claim
+    return None
+
+
+def _check_size(problem: Problem) -> None:
+    if problem.function.n > MOST_VERTICES or (problem.k or 1) > MOST_VECTORS:
+        raise TooLarge(
+            f"the eigenvalue bound takes at most {MOST_VERTICES:,} vertices and {MOST_VECTORS} clusters"
+        )
+
+
+def _claims(
+    matrix: Matrix, start: Floats, needed: int, scale: float | None, deadline: Deadline
+) -> Iterator[tuple[Spectrum, Floats]]:
+    """Yield ever more cautious claims about the `needed` lowest eigenvalues, and their floors."""
+    values, vectors, margin = _lowest(matrix, start, needed, scale, deadline)
+    for _ in range(4):
+        if deadline.passed:
+            return
+        dips = vectors[:, :-1] * np.sqrt(values[-1] - values[:-1])
+        yield Spectrum(matrix, values[-1] - margin, dips), values - margin
+        margin *= 5
+
+
+def _lowest(
+    matrix: Matrix, start: Floats, needed: int, scale: float | None, deadline: Deadline
+) -> tuple[Floats, Floats, float]:
+    """Return the `needed` lowest eigenvalues, their vectors, and about how far they may be off."""
+    scaled, column = matrix.terms()
+    n, needed = len(column), min(needed, len(column))
+    noise = 1e-13 * n * (abs(scaled).max() + matrix.balance)
+    if n <= DENSE_VERTICES:
+        values, vectors = np.linalg.eigh(scaled.toarray() + column @ column.T)
+        return values[:needed], vectors[:, :needed], noise
+
+    def times(block: Floats) -> Floats:
+        return np.asarray(scaled @ block + column @ (column.T @ block))
+
+    from scipy.sparse.linalg import lobpcg
+
+    jacobi = sparse.diags_array(1 / (matrix.graph.degrees() / matrix.sizes + (scale or 0)))
+    vectors = start + 1e-3 * np.abs(start).mean() * np.random.default_rng(1).normal(
+        size=start.shape
+    )
+    for _ in range(30):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # it need not converge, as its result gets checked
+            values, vectors = lobpcg(times, vectors, M=jacobi, largest=False, maxiter=25, tol=noise)
+        residual = linalg.norm((times(vectors) - vectors * values)[:, :needed], axis=0).max()
+        if residual < 0.005 * (scale or values[needed - 1]) + noise or deadline.passed:
+            break
+    return values[:needed], vectors[:, :needed], float(residual + noise)
+
+
+def _most_unequal_sizes(problem: Problem) -> tuple[Floats, Floats]:
+    """Return positive sizes for the vertices, and the most unequal k sizes that clusters may have."""
+    given, cap = sizes_and_cap(problem)
+    k, sizes = problem.k or 1, np.maximum(given, 1e-3 * given.mean())
+    total, bounds = sizes.sum(), problem.sizes
+    cap = (cap + (sizes - given).sum()) * (1 + 1e-12)
+    least = 1.0 if bounds is None else max(0.0, bounds.least.min() - bounds.slack) * (1 - 1e-12)
+    count = np.arange(k + 1)
+    return sizes, np.diff(np.minimum(count * cap, total - (k - count) * min(least, total / k)))
+
+
+def _unit_rows(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None])

@@ -1,0 +1,182 @@
+"""The tree-packing bound on the cut of clusters that weigh at most U.
+
+Take a tree that weighs U + x. The root's cluster holds at most U of it, and the rest hangs below
+cut edges. With below(e) the weight under the edge e, every feasible partition therefore has
+
+    sum over the cut edges e of min(below(e), x)  >=  x.
+
+Add many such inequalities up, with multipliers, into one whose load on each edge is about that
+edge's weight. Its right-hand side, less any overload, bounds the weight of the cut.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from graphsub.arrays import Floats, Ints
+from graphsub.kernels.bounds.trees import grow_ball, push
+from graphsub.kernels.heap import new_heap
+from graphsub.partition.bounds.checker import Inequality, Network, Trees, cut_bound, tree_inequality
+from graphsub.runtime import Deadline, parallel_map
+
+TREES_A_LANE = 24
+# The older inequalities are merged, so that this many keep a multiplier of their own.
+KEPT_APART = 6
+FIRST_SHARPNESS, LAST_SHARPNESS = 6.0, 3000.0
+# The packing has stalled when twice the trees add less than this share to the bound.
+FIRST_MILESTONE, LEAST_GAIN = 1000, 1e-3
+NEWTON_STEPS = 2
+
+
+class _Lane(NamedTuple):
+    inequality: Inequality
+    violation: float  # the mean share of their right-hand sides that the trees lacked
+
+
+class TreePacking:
+    """Packs trees by multiplicative weights, one `round` after another.
+
+    An edge has the length min(1, exp(sharpness x (load / weight - 1))). Each lane of a round grows
+    shortest-path trees whose inequalities these lengths violate, on a thread of its own. The
+    checker turns them into one inequality, and Newton's method weighs it against the earlier ones.
+    `scale` is the weight of a good cut.
+
+    Notes
+    -----
+    Guarantee: `inequality` is valid at all times. Cost: O(m log n) a tree, and O(m) memory a lane.
+
+    References
+    ----------
+    The inequalities strengthen those of G. Even, J. Naor, S. Rao and B. Schieber, "Fast approximate
+    graph partitioning algorithms", SIAM J. Comput. 28 (1999).
+
+    Examples
+    --------
+    >>> import graphsub as gs
+    >>> from graphsub.partition.problem import resolve_problem
+    >>> ring = gs.CutFunction.from_edges(12, [(v, (v + 1) % 12) for v in range(12)])
+    >>> network = Network.of(resolve_problem(ring, 2, imbalance=0))
+    >>> packing = TreePacking(network, scale=2.0)
+    >>> packing.round(Deadline())
+    >>> 1 < cut_bound(network.weight, packing.inequality()) <= 2
+    True
+    """
+
+    def __init__(self, network: Network, scale: float, lanes: int = 1) -> None:
+        self._network, self._lanes, self.weight = network, lanes, network.weight
+        self._rng = np.random.default_rng(0)
+        # Weights far from `scale` change the bound by little, and would only spoil the steps.
+        self._uncut = np.isinf(network.weight)
+        self._capacity = np.clip(network.weight, 1e-4 * scale / len(network.weight), 2 * scale)
+        # The root's edges limit a push, so roots with many edges get more done.
+        degrees = np.diff(network.start).astype(float)
+        self._odds = np.cumsum(degrees / degrees.sum() + degrees**2 / (degrees**2).sum())
+        self._sharpness = FIRST_SHARPNESS
+        self._total = Inequality(np.zeros(len(network.weight)), 0.0)
+        self.parts: list[Inequality] = []  # they add up to the total
+        self.trees = self._idle_rounds = 0
+        self._milestone, self._stalled = (FIRST_MILESTONE, 0.0), False
+
+    @property
+    def converged(self) -> bool:
+        """Whether more rounds would add next to nothing."""
+        return self._stalled or self._idle_rounds > 20
+
+    def round(self, deadline: Deadline, trees: int = TREES_A_LANE) -> None:
+        """Grow `trees` in each lane, and choose all multipliers anew."""
+        draws = self._rng.random((self._lanes, trees)) * self._odds[-1]
+        roots = np.searchsorted(self._odds, draws)
+        lanes = parallel_map(lambda some: self._lane(some, deadline), roots)
+        self.trees += roots.size
+        new = [lane.inequality for lane in lanes if lane.inequality.demand > 0]
+        self._idle_rounds = 0 if new else self._idle_rounds + 1
+        self.parts += [part.times(1 / len(new)) for part in new]
+        if not self.parts:
+            return
+        blur = self._reweigh()
+        # Sharp lengths lose less to blur but allow smaller pushes, so keep the two losses level.
+        violation = sum(lane.violation for lane in lanes) / len(lanes)
+        self._sharpness *= float(np.clip(blur / (violation + 1e-9), 1, 3)) ** 0.15
+        self._sharpness = min(self._sharpness, LAST_SHARPNESS)
+        if self.trees >= self._milestone[0]:
+            value = cut_bound(self.weight, self.inequality())
+            self._stalled = value < (1 + LEAST_GAIN) * self._milestone[1]
+            self._milestone = 2 * self.trees, value
+
+    def inequality(self) -> Inequality:
+        """Return the sum of all inequalities, at the scale that gives the best bound."""
+        load, demand = self._total
+        fill = load / np.maximum(self.weight, 1e-9 * self._capacity)
+        fullest = np.argsort(-fill)[: np.count_nonzero(fill)]
+        if not len(fullest):
+            return self._total
+        # Scaling up pays until the overloaded edges carry the whole demand.
+        last = min(int(np.searchsorted(np.cumsum(load[fullest]), demand)), len(fullest) - 1)
+        return self._total.times(1 / float(fill[fullest[last]]))
+
+    def _lane(self, roots: Ints, deadline: Deadline) -> _Lane:
+        start, tail, head, edge, _, size, cap = self._network
+        level = self._sharpness * (self._total.load / self._capacity - 1)
+        level[self._uncut] = -np.inf
+        length = np.exp(np.minimum(level, 0))
+        n = len(size)
+        heap, by_node, parent_arc = new_heap(n), np.empty(n), np.empty(n, np.int32)
+        arcs, ends = np.empty(n * len(roots), np.int32), np.zeros(len(roots) + 1, np.int64)
+        pushes, violations = np.zeros(len(roots)), np.zeros(len(roots))
+        for t, root in enumerate(roots.tolist()):
+            tree, count, excess = arcs[ends[t] :], 0, 0.0
+            if not deadline.passed:
+                count, excess = grow_ball(
+                    start, head, edge, length, size, cap, root, heap, by_node, parent_arc, tree
+                )
+            ends[t + 1] = ends[t] + count
+            if excess > 0:
+                pushes[t], violations[t] = push(
+                    tail,
+                    head,
+                    edge,
+                    self._capacity,
+                    size,
+                    tree[:count],
+                    excess,
+                    level,
+                    length,
+                    by_node,
+                )
+        trees = Trees(roots, ends, arcs, pushes / self._sharpness)
+        return _Lane(tree_inequality(self._network, trees), float(violations.mean()))
+
+    def _reweigh(self) -> float:
+        """Maximize the bound, with its kinks smoothed, over the multipliers of `parts`.
+
+        Return the share of the bound that smoothing costs.
+        """
+        capacity, sharpness = self._capacity, self._sharpness
+        loads = np.array([part.load for part in self.parts])
+        loads[:, self._uncut] = 0
+        demands = np.array([part.demand for part in self.parts])
+
+        def smoothed(shares: Floats) -> tuple[float, Floats]:
+            level = sharpness * (shares @ loads / capacity - 1)
+            length = np.exp(np.clip(level, -50, 0))
+            return shares @ demands - capacity @ (length + np.maximum(level, 0)) / sharpness, length
+
+        shares = np.ones(len(demands))
+        value, length = smoothed(shares)
+        for _ in range(NEWTON_STEPS):
+            slope = demands - loads @ length
+            curve = (loads * (sharpness * length * (length < 1) / capacity)) @ loads.T
+            curve += np.diag(1e-3 * np.diag(curve) + np.abs(slope) / shares + 1e-9 * demands)
+            step = np.linalg.solve(curve, slope)
+            for stride in 1, 0.3, 0.1, 0.03:
+                tried = np.maximum(shares + stride * step, shares / 8)
+                if (found := smoothed(tried))[0] > value:
+                    shares, (value, length) = tried, found
+                    break
+        parts = [part.times(share) for part, share in zip(self.parts, shares, strict=True)]
+        while len(parts) > KEPT_APART:
+            at = min(range(len(parts) - 1), key=lambda i: parts[i].demand + parts[i + 1].demand)
+            parts[at : at + 2] = [Inequality.sum(parts[at : at + 2])]
+        self.parts, self._total = parts, Inequality.sum(parts)
+        spare = np.maximum(capacity - self._total.load, 0)
+        return float(length @ spare / (length @ capacity))

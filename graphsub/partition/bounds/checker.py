@@ -30,6 +30,7 @@ class Network(NamedTuple):
     weight: Floats  # by edge
     size: Floats  # by node
     cap: float
+    vertices: int  # they come before the hyperedges
 
     @classmethod
     def of(cls, problem: Problem) -> "Network":
@@ -57,6 +58,7 @@ class Network(NamedTuple):
             weight,
             size.copy(),
             cap,
+            edges.n,
         )
 
 
@@ -98,11 +100,11 @@ class Inequality(NamedTuple):
 
 def tree_inequality(network: Network, trees: Trees) -> Inequality:
     """Check that `trees` are trees, and add up their inequalities."""
-    _, tail, head, edge, weight, size, cap = network
+    _, tail, head, edge, weight, size, cap, vertices = network
     load, scratch = np.zeros(len(weight)), (np.full(len(size), -1), np.empty(len(size)))
     demand = add_tree_inequalities(tail, head, edge, size, cap, *trees, *scratch, load)
-    if demand < 0 or (trees.multipliers < 0).any():
-        raise ValueError("the certificate holds a negative multiplier, or arcs that are no tree")
+    if demand < 0 or (trees.multipliers < 0).any() or (trees.roots >= vertices).any():
+        raise ValueError("the certificate holds a negative multiplier, or no tree from a vertex")
     # No sum has more terms than this, and none has a negative one.
     return Inequality(load, demand * (1 - 4 * EPSILON * (len(size) + len(trees.roots))))
 

@@ -118,7 +118,7 @@ def _negative_part(rest: Any, border: Floats, deadline: Deadline) -> float | Non
     dense remainder. The factors F are exact for a matrix within n EPSILON |F|^2 of the given one
     (N. Higham, Accuracy and Stability of Numerical Algorithms, chapters 9 and 10).
     """
-    n, unit = rest.shape[0], float(np.square(border).sum()) or 1.0
+    n, unit = rest.shape[0], float(np.square(border).sum() + np.abs(rest.diagonal()).mean()) or 1.0
     rest, border = sparse.csr_array(rest / unit), border / np.sqrt(unit)
     corner, squares = np.eye(border.shape[1]), 0.0
     while rest.shape[0] > FEW_ROWS and len(pivots := _cheap_pivots(rest)):

@@ -69,7 +69,7 @@ class TreePacking:
         self._uncut = np.isinf(network.weight)
         self._capacity = np.clip(network.weight, 1e-4 * scale / len(network.weight), 2 * scale)
         # The root's edges limit a push, so roots with many edges get more done.
-        degrees = np.diff(network.start).astype(float)
+        degrees = np.diff(network.start)[: network.vertices].astype(float)
         self._odds = np.cumsum(degrees / degrees.sum() + degrees**2 / (degrees**2).sum())
         self._sharpness = FIRST_SHARPNESS
         self._total = Inequality(np.zeros(len(network.weight)), 0.0)
@@ -115,7 +115,7 @@ class TreePacking:
         return self._total.times(1 / float(fill[fullest[last]]))
 
     def _lane(self, roots: Ints, deadline: Deadline) -> _Lane:
-        start, tail, head, edge, _, size, cap = self._network
+        start, tail, head, edge, _, size, cap, _ = self._network
         level = self._sharpness * (self._total.load / self._capacity - 1)
         level[self._uncut] = -np.inf
         length = np.exp(np.minimum(level, 0))

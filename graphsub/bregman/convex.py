@@ -19,8 +19,17 @@ def generalized_bregman(
 ) -> float | Floats:
     """Return phi(x) - phi(y) - <subgradient(y), x - y> (eq. 1 and 2 of Iyer and Bilmes).
 
-    `x` and `y` are vectors. Either may be a matrix if the callables work along the last axis: then
-    there is a result for each row.
+    Parameters
+    ----------
+    phi, subgradient
+        A convex function, and a map to its subgradients.
+    x, y
+        Vectors. Either may be a matrix if the callables work along the last axis.
+
+    Returns
+    -------
+    float or numpy.ndarray
+        One result for each row of a matrix.
 
     Notes
     -----
@@ -44,8 +53,8 @@ def generalized_bregman(
     )
     slope = _answer(subgradient, second, "the subgradient", second.shape)
     divergence = at_x - at_y - np.vecdot(slope, first - second)
-    noise = ROUNDING * (np.abs(at_x) + np.abs(at_y))
-    divergence = np.where(np.abs(divergence) <= noise, 0.0, divergence)
+    error = ROUNDING * (np.abs(at_x) + np.abs(at_y))
+    divergence = np.where(np.abs(divergence) <= error, 0.0, divergence)
     return divergence if divergence.ndim else float(divergence)
 
 

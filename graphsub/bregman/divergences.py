@@ -21,11 +21,11 @@ from graphsub.bregman.gradients import (
     order_gains,
     supergradient_map,
 )
-from graphsub.errors import InputError, real_number
+from graphsub.errors import InputError, check_choice, real_number
 from graphsub.functions.combination import Combination
 from graphsub.functions.numbers import LARGEST
 from graphsub.functions.oracle import SetFunction, Subset, as_mask
-from graphsub.rounding import ROUNDING
+from graphsub.rounding import rounding_error
 
 
 class Divergence(ABC):
@@ -96,7 +96,7 @@ class _Sum(Divergence):
 def _total(*terms: float) -> float:
     """Add up `terms`. A sum that is negative only by rounding is 0."""
     total = math.fsum(terms)
-    return 0.0 if -ROUNDING * max(map(abs, terms)) <= total <= 0 else total
+    return 0.0 if -rounding_error(terms) <= total <= 0 else total
 
 
 class Bregman(Divergence):
@@ -186,12 +186,6 @@ class UpperBregman(Bregman):
         super().__init__(f, supergradient_map(f, kind))
 
 
-def _is_first(kind: str, first: str, second: str) -> bool:
-    if kind not in (first, second):
-        raise InputError(f"kind must be {first!r} or {second!r}, got {kind!r}")
-    return kind == first
-
-
 class ExtremeBregman(Divergence):
     r"""The ``"least"`` or the ``"greatest"`` lower divergence over all orders (Theorem 2.1).
 
@@ -208,7 +202,8 @@ class ExtremeBregman(Divergence):
 
     def __init__(self, f: Any, kind: str) -> None:
         self._f = as_submodular(f, "a Bregman divergence")
-        self._least = _is_first(kind, "least", "greatest")
+        check_choice(kind, "kind", ("least", "greatest"))
+        self._least = kind == "least"
         super().__init__(self._f.n)
 
     def _between(self, x: Mask, y: Mask) -> float:
@@ -235,7 +230,8 @@ class NemhauserDivergence(Divergence):
 
     def __init__(self, f: Any, kind: str) -> None:
         self._f = as_submodular(f, "a Bregman divergence")
-        self._sharp = _is_first(kind, "sharp", "natural")
+        check_choice(kind, "kind", ("sharp", "natural"))
+        self._sharp = kind == "sharp"
         super().__init__(self._f.n)
 
     def _between(self, x: Mask, y: Mask) -> float:
@@ -248,7 +244,18 @@ class NemhauserDivergence(Divergence):
 def lower_bregman(f: Any, X: Subset, Y: Subset, order: Iterable[int] | None = None) -> float:
     """Return the lower divergence of X from Y, for the gains along `order` (eq. 8).
 
-    `order` must list Y first. By default it is Y, then the rest, each by index.
+    Parameters
+    ----------
+    f
+        A submodular `SetFunction`, or a graph.
+    X, Y
+        Two subsets, as masks or indices.
+    order
+        Lists Y first. By default it is Y, then the rest, each by index.
+
+    Returns
+    -------
+    float
 
     Notes
     -----
@@ -266,12 +273,24 @@ def lower_bregman(f: Any, X: Subset, Y: Subset, order: Iterable[int] | None = No
     >>> lower_bregman(f, [0], [1]), lower_bregman(f, [0], [1], order=[1, 2, 0])
     (1.0, 2.0)
     """
-    f = as_submodular(f, "a Bregman divergence")
     return LowerBregman(f, None if order is None else lambda _: order)(X, Y)
 
 
 def upper_bregman(f: Any, X: Subset, Y: Subset, kind: int | str = 1) -> float:
     """Return the upper divergence d1, d2 or d3 (eq. 11 to 13), or the ``"concave"`` one (eq. 16).
+
+    Parameters
+    ----------
+    f
+        A submodular `SetFunction`, or a graph.
+    X, Y
+        Two subsets, as masks or indices.
+    kind
+        1, 2 or 3, or ``"concave"`` for the slopes of concave functions of modular ones.
+
+    Returns
+    -------
+    float
 
     Notes
     -----

@@ -76,12 +76,6 @@ class Supergradients:
     def g3(self, mask: Mask) -> Floats:
         return np.where(mask, self.last_gains, self.first_gains)
 
-    def of_kind(self, kind: object) -> GradientMap:
-        """Return g1, g2 or g3."""
-        if isinstance(kind, bool) or not isinstance(kind, int | np.integer) or not 1 <= kind <= 3:
-            raise InputError(f"kind must be 1, 2 or 3 (or 'concave'), got {kind!r}")
-        return (self.g1, self.g2, self.g3)[kind - 1]
-
 
 def supergradient_map(f: SetFunction, kind: object) -> GradientMap:
     """Return the map that a user's `kind` names: 1, 2, 3, ``"concave"`` or a callable."""
@@ -89,7 +83,10 @@ def supergradient_map(f: SetFunction, kind: object) -> GradientMap:
         return checked_map(f, kind, "the supergradient")
     if isinstance(kind, str) and kind == "concave":
         return f._slope_gradient
-    return Supergradients(f).of_kind(kind)
+    if isinstance(kind, bool) or not isinstance(kind, int | np.integer) or not 1 <= kind <= 3:
+        raise InputError(f"kind must be 1, 2 or 3 (or 'concave'), got {kind!r}")
+    maps = Supergradients(f)
+    return (maps.g1, maps.g2, maps.g3)[kind - 1]
 
 
 def checked_map(f: SetFunction, gradient: Callable[[Mask], ArrayLike], name: str) -> GradientMap:
@@ -125,7 +122,18 @@ def checked_order(n: int, order: Iterable[int], first: Mask | None = None) -> In
 def subgradient(f: Any, Y: Subset, order: Iterable[int] | None = None) -> Floats:
     """Return h with f(X) >= f(Y) + h(X) - h(Y) for all X: the gains along `order` (eq. 7).
 
-    `order` must list Y first. By default it is Y, then the rest, each by index.
+    Parameters
+    ----------
+    f
+        A submodular `SetFunction`, or a graph.
+    Y
+        The subset at which the bound is tight.
+    order
+        Lists Y first. By default it is Y, then the rest, each by index.
+
+    Returns
+    -------
+    numpy.ndarray
 
     Examples
     --------
@@ -141,8 +149,18 @@ def subgradient(f: Any, Y: Subset, order: Iterable[int] | None = None) -> Floats
 def supergradient(f: Any, X: Subset, kind: int | str = 1) -> Floats:
     """Return g with f(Y) <= f(X) + g(Y) - g(X) for all Y.
 
-    `kind` is 1, 2 or 3 for g1, g2 and g3, or ``"concave"`` for the slopes of a sum of concave
-    functions of modular ones.
+    Parameters
+    ----------
+    f
+        A submodular `SetFunction`, or a graph.
+    X
+        The subset at which the bound is tight.
+    kind
+        1, 2 or 3, or ``"concave"`` for the slopes of concave functions of modular ones.
+
+    Returns
+    -------
+    numpy.ndarray
 
     Examples
     --------

@@ -63,7 +63,16 @@ def _scores(f: SetFunction, given: ArrayLike, name: str) -> Floats:
 def lovasz_extension(f: Any, x: ArrayLike) -> float | Floats:
     """Return f({}) + x . h, where h is the gains along the order that sorts `x` from high to low.
 
-    `x` is a vector, or a matrix for a value at each row.
+    Parameters
+    ----------
+    f
+        A `SetFunction`, or a graph.
+    x
+        A vector, or a matrix or frame for a value at each row.
+
+    Returns
+    -------
+    float or numpy.ndarray
 
     Notes
     -----
@@ -87,8 +96,20 @@ def lovasz_bregman(
     """Return how far the scores `x` are from being sorted by the order of `y` (eq. 17).
 
     It is the generalized Bregman divergence of the Lovász extension. Of `y` only the order counts,
-    with the lower index first in a tie; you may give that `order`, best first, instead. Either of
-    `x` and `y` may be a matrix, for a result at each row.
+    with the lower index first in a tie.
+
+    Parameters
+    ----------
+    f
+        A submodular `SetFunction`, or a graph.
+    x, y
+        Scores. Either may be a matrix or a frame, for a result at each row.
+    order
+        In place of `y`, the elements from best to worst.
+
+    Returns
+    -------
+    float or numpy.ndarray
 
     Notes
     -----
@@ -124,8 +145,16 @@ def lovasz_bregman(
 def mean_order(scores: ArrayLike, weights: ArrayLike | None = None) -> Ints:
     """Return the order, best first, of least total divergence from the rows of `scores`.
 
-    By Theorem 4.1 it sorts their mean, whatever the submodular function. `weights` counts each
-    row that many times. In a tie the lower index comes first.
+    By Theorem 4.1 it sorts their mean, whatever the submodular function. Ties go to the lower index.
+
+    Parameters
+    ----------
+    scores, weights
+        A matrix or a frame, and how many times each row counts.
+
+    Returns
+    -------
+    numpy.ndarray
 
     Examples
     --------

@@ -1,7 +1,4 @@
-r"""Well-known measures as submodular Bregman divergences (Table 1 of Iyer and Bilmes).
-
-Each takes one non-negative weight for each element, or the number of elements for unit weights.
-"""
+"""Well-known measures as submodular Bregman divergences (Table 1 of Iyer and Bilmes)."""
 
 from collections.abc import Callable
 from numbers import Integral
@@ -44,6 +41,17 @@ def _divisor(w: Floats, measure: str, argument: str) -> Callable[[Mask], float]:
 def hamming_divergence(weights: ArrayLike, *, upper: bool = False) -> Divergence:
     r"""Return w(X \ Y) + w(Y \ X), as the lower form of w or the `upper` form of -w.
 
+    Parameters
+    ----------
+    weights
+        One non-negative number an element, or the number of elements for unit weights.
+    upper
+        Whether to build it as an upper form.
+
+    Returns
+    -------
+    Divergence
+
     Examples
     --------
     >>> hamming_divergence([1, 2, 3])([0, 1], [1, 2])
@@ -61,6 +69,15 @@ def squared_hamming_divergence(weights: ArrayLike) -> Divergence:
     For f = -w(X)^2 the concave upper divergence is (a - b)^2, and the least lower one is 2 a b.
     No single gradient form gives it: with Y fixed it is neither submodular nor supermodular.
 
+    Parameters
+    ----------
+    weights
+        One non-negative number an element, or the number of elements for unit weights.
+
+    Returns
+    -------
+    Divergence
+
     Examples
     --------
     >>> squared_hamming_divergence([1, 2, 3])([0, 1], [1, 2])
@@ -72,14 +89,34 @@ def squared_hamming_divergence(weights: ArrayLike) -> Divergence:
 
 
 def recall_divergence(weights: ArrayLike) -> Divergence:
-    """Return 1 - w(X & Y) / w(Y), a lower form of the constant 1."""
+    """Return 1 - w(X & Y) / w(Y), a lower form of the constant 1.
+
+    Parameters
+    ----------
+    weights
+        One non-negative number an element, or the number of elements for unit weights.
+
+    Returns
+    -------
+    Divergence
+    """
     w = _weights(weights)
     weight = _divisor(w, "recall", "Y")
     return LowerBregman(Modular(0 * w, 1.0), subgradient=lambda y: w * y / weight(y))
 
 
 def precision_divergence(weights: ArrayLike) -> Divergence:
-    """Return 1 - w(X & Y) / w(X), an upper form of the constant -1."""
+    """Return 1 - w(X & Y) / w(X), an upper form of the constant -1.
+
+    Parameters
+    ----------
+    weights
+        One non-negative number an element, or the number of elements for unit weights.
+
+    Returns
+    -------
+    Divergence
+    """
     w = _weights(weights)
     weight = _divisor(w, "precision", "X")
     return UpperBregman(Modular(0 * w, -1.0), lambda x: -w * x / weight(x))
@@ -90,6 +127,15 @@ def alignment_error_divergence(weights: ArrayLike) -> Divergence:
 
     With unit weights it is the alignment error rate of Y, against the sure links X and the
     possible links Y.
+
+    Parameters
+    ----------
+    weights
+        One non-negative number an element, or the number of elements for unit weights.
+
+    Returns
+    -------
+    Divergence
     """
     w = _weights(weights)
     weight = _divisor(w, "the alignment error", "Y")
@@ -97,7 +143,17 @@ def alignment_error_divergence(weights: ArrayLike) -> Divergence:
 
 
 def conditional_information_divergence(samples: Any) -> Divergence:
-    r"""Return I(X \ Y; Y \ X | X & Y) in nats: the least lower form of `Entropy(samples)`."""
+    r"""Return I(X \ Y; Y \ X | X & Y) in nats: the least lower form of `Entropy(samples)`.
+
+    Parameters
+    ----------
+    samples
+        A matrix or a frame, with one column for each element.
+
+    Returns
+    -------
+    Divergence
+    """
     return ExtremeBregman(Entropy(samples), "least")
 
 
@@ -114,7 +170,17 @@ class _ItakuraSaito(UpperBregman):
 
 
 def itakura_saito_divergence(weights: ArrayLike) -> Divergence:
-    """Return r - log r - 1, where r = w(Y) / w(X): the upper form of log w(X)."""
+    """Return r - log r - 1, where r = w(Y) / w(X): the upper form of log w(X).
+
+    Parameters
+    ----------
+    weights
+        One non-negative number an element, or the number of elements for unit weights.
+
+    Returns
+    -------
+    Divergence
+    """
     return _ItakuraSaito(_weights(weights))
 
 
@@ -122,6 +188,15 @@ def kl_divergence(weights: ArrayLike) -> Divergence:
     """Return w(Y) log(w(Y) / w(X)) - w(Y) + w(X), the upper form of -w(X) log w(X).
 
     As usual 0 log 0 is 0, so Y may be empty.
+
+    Parameters
+    ----------
+    weights
+        One non-negative number an element, or the number of elements for unit weights.
+
+    Returns
+    -------
+    Divergence
     """
     w = _weights(weights)
     weight = _divisor(w, "the generalized KL divergence", "X")

@@ -18,7 +18,7 @@ from graphsub.constraints.groups import GroupsLike, Quotas, resolve_quotas
 from graphsub.errors import InputError, real_number, whole_number
 from graphsub.functions.oracle import SetFunction
 from graphsub.graphs.listing import checked_weights
-from graphsub.rounding import ROUNDING
+from graphsub.rounding import ROUNDING, adds_exactly
 
 
 class Family(ABC):
@@ -69,8 +69,7 @@ class Knapsack(Family):
             raise InputError(f"a knapsack takes a list of weights in element order, got a {kind}")
         self.weights = checked_weights(weights, np.size(weights), "element").copy()
         self.b = real_number(b, "the knapsack's budget")
-        whole = np.array_equal(self.weights, np.floor(self.weights))
-        self._most = self.b if whole else self.b * (1 + ROUNDING)
+        self._most = self.b if adds_exactly(self.weights) else self.b * (1 + ROUNDING)
 
     def __repr__(self) -> str:
         return f"Knapsack(<{len(self.weights)} weights>, {self.b:g})"

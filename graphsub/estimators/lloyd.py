@@ -38,13 +38,13 @@ class Data(ABC):
     """Rows whose divergence from a centre is offset + bias - (row - origin) . vector.
 
     The offset and the origin belong to the row, and the bias and the vector to the centre. A
-    divergence up to `noise` is rounding, and counts as 0.
+    divergence up to `tolerance` is rounding, and counts as 0.
     """
 
     threaded = False  # whether the methods below may run on several threads at once
 
-    def __init__(self, rows: Rows, noise: float) -> None:
-        self.rows, self.noise = rows, float(noise)
+    def __init__(self, rows: Rows, tolerance: float) -> None:
+        self.rows, self.tolerance = rows, float(tolerance)
 
     @cached_property
     def hashes(self) -> tuple[Floats, Ints]:
@@ -80,7 +80,7 @@ class Data(ABC):
                 Rows(*(array[part] for array in self.rows)),
                 (labels[part], divergences[part]),
             )
-            return *totals, assign_rows(rows, padded, biases, self.noise, *results, *totals)
+            return *totals, assign_rows(rows, padded, biases, self.tolerance, *results, *totals)
 
         parts = parallel_map(assign_part, range(0, m, size))
         sums, masses, inertia = (np.sum(totals, axis=0) for totals in zip(*parts, strict=True))

@@ -27,7 +27,7 @@ def assign_rows(
     rows: Rows,
     vectors: Floats,
     biases: Floats,
-    noise: float,
+    tolerance: float,
     labels: NDArray[np.int64],
     costs: Floats,
     sums: Floats,
@@ -35,7 +35,7 @@ def assign_rows(
 ) -> float:
     """Give each row the first cluster of least cost, and return the weighted sum of those costs.
 
-    Fills `labels` and `costs`, in which up to `noise` counts as 0. By cluster, it adds weight *
+    Fills `labels` and `costs`, in which up to `tolerance` counts as 0. By cluster, it adds weight *
     (values - origin) to `sums` and the weight to `masses`. `vectors` has zeros appended, up to a
     multiple of `UNROLLED` columns.
     """
@@ -65,7 +65,7 @@ def assign_rows(
                 best[i] = min(trial[i], best[i])
         for i in range(len(run)):
             cost, weight = best[i] + rows.offsets[first + i], rows.weights[first + i]
-            labels[first + i], costs[first + i] = chosen[i], cost if cost > noise else 0.0
+            labels[first + i], costs[first + i] = chosen[i], cost if cost > tolerance else 0.0
             inertia += weight * costs[first + i]
             masses[chosen[i]] += weight
             total, row, origin = sums[chosen[i]], run[i], origins[i]

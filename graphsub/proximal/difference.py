@@ -37,6 +37,20 @@ def minimize_difference(
     ``mod-mod``  the sum of both          a linear problem
     ===========  =======================  ==========================
 
+    Parameters
+    ----------
+    f, g, method
+        Two submodular functions or graphs, and a row of the table.
+    feasible, start
+        A family with a linear solver, by default all sets; and the first set.
+    time_limit
+        Seconds after which the best set so far is returned.
+
+    Returns
+    -------
+    Solution
+        It has a `history`, and no `lower_bound`.
+
     Notes
     -----
     Guarantee: the value never rises, and unless time runs out, no feasible set one element away is

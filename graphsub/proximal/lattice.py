@@ -31,6 +31,21 @@ def approximate_minimize(
     This is Algorithm 1 with the upper divergence of this `kind`: 1, 2 and 3 give IMA-I, II and III,
     and ``"concave"`` uses slopes. `lower_bound` prices each element at f(j | V - j).
 
+    Parameters
+    ----------
+    f
+        A submodular `SetFunction`, or a graph.
+    kind
+        1, 2 or 3, or ``"concave"`` for the slopes of concave functions of modular ones.
+    feasible, start
+        A family with a linear solver, by default all sets; and the first set.
+    time_limit
+        Seconds after which the best set so far is returned.
+
+    Returns
+    -------
+    Solution
+
     Notes
     -----
     Guarantee: the value never rises. For a monotone f from the empty set, it is within the factor
@@ -97,6 +112,17 @@ def minimizer_lattice(f: Any, *, tight: bool = True) -> tuple[Ints, Ints]:
     They are where IMA-II ends from the empty set, and IMA-I from the full one. With `tight` false
     they are those of IMA-III: A = {j : f(j) < 0} and B = {j : f(j | V - j) <= 0}.
 
+    Parameters
+    ----------
+    f
+        A submodular `SetFunction`, or a graph.
+    tight
+        Whether to iterate, or to take the sets of one step.
+
+    Returns
+    -------
+    tuple of numpy.ndarray
+
     Notes
     -----
     Guarantee: exact for submodular f. Complexity: at most 2 n passes of single gains.
@@ -113,6 +139,15 @@ def minimizer_lattice(f: Any, *, tight: bool = True) -> tuple[Ints, Ints]:
 
 def curvature(f: Any) -> float:
     """Return 1 - min f(j | V - j) / f(j | {}) for a monotone submodular f: 0 if it is modular.
+
+    Parameters
+    ----------
+    f
+        A monotone submodular `SetFunction`.
+
+    Returns
+    -------
+    float
 
     Examples
     --------
@@ -137,6 +172,15 @@ def curvature_bound(f: Any, size: int | None = None) -> float:
 
     It is s / (1 + (s - 1)(1 - `curvature`)), where s is the `size` of an optimal set or any bound
     on it, by default n. It never exceeds 1 / (1 - `curvature`). It needs f({}) >= 0.
+
+    Parameters
+    ----------
+    f, size
+        A monotone submodular `SetFunction`, and s.
+
+    Returns
+    -------
+    float
 
     Examples
     --------

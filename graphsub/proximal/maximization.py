@@ -37,6 +37,21 @@ def maximize(
     the first order, and the guarantee belongs to it. Later steps only raise the value, up to a set
     that no single move improves. `history` holds the rising values, and there is no `lower_bound`.
 
+    Parameters
+    ----------
+    f
+        A submodular `SetFunction`, or a graph.
+    k, feasible
+        The most elements, or else a family with a linear solver.
+    seed, schedule
+        The first order, and the seed of a random one.
+    time_limit
+        Seconds after which the best set so far is returned.
+
+    Returns
+    -------
+    Solution
+
     Notes
     -----
     Guarantee, as a share of the optimum, for f >= 0:

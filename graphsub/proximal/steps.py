@@ -43,12 +43,18 @@ def proximal_minimize(
 
     Parameters
     ----------
+    objective, lam, time_limit
+        Any `SetFunction`, the divergence's factor, and the seconds allowed.
     divergence
         A `Divergence`, a sum of several, or a callable d(X, T) on two frozensets.
     feasible
         A family with a linear solver; by default every set.
     start
         The first T. If it is not feasible, the first step is taken whatever its value.
+
+    Returns
+    -------
+    Solution
 
     Notes
     -----

@@ -197,7 +197,7 @@ def test_generalized_bregman_gives_the_classical_divergences():
         (lambda f: gs.upper_bregman(f, [A], [B], 4), "kind must be 1, 2 or 3"),
         (lambda f: gs.upper_bregman(-f, [A], [B]), "not submodular"),
         (lambda f: gs.upper_bregman(gs.Entropy([[0]]), [], [], "concave"), "no concave slopes"),
-        (lambda f: gs.ExtremeBregman(f, "middle"), "'least' or 'greatest'"),
+        (lambda f: gs.ExtremeBregman(f, "middle"), "least, greatest"),
         (lambda f: gs.LowerBregman(f, subgradient=lambda y: [1])([], []), "needs 3 weights"),
         (lambda f: -1 * gs.LowerBregman(f), "factor"),
         (lambda f: gs.recall_divergence(W)([A], []), "recall is undefined at the empty set"),

@@ -148,10 +148,10 @@ def fixed_terminals(names: Sequence[Hashable], source: Terminal, target: Termina
     for role, given, side in ("source", source, np.inf), ("target", target, -np.inf):
         if given is None:
             raise InputError(f"the {role} is missing: give both terminals, or neither")
-        is_mask = isinstance(given, np.ndarray) and given.dtype == np.bool_
-        found = (
-            np.flatnonzero(as_mask(len(names), given)) if is_mask else index.find_all(given, role)
-        )
+        if isinstance(given, np.ndarray) and given.dtype == np.bool_:
+            found = np.flatnonzero(as_mask(len(names), given))
+        else:
+            found = index.find_all(given, role)
         if not len(found):
             raise InputError(f"the {role} is empty; it needs at least one vertex")
         if len(both := found[fixed[found] == -side]):

@@ -151,7 +151,7 @@ class EdgeCovers(_EdgeFamily):
         if not (degrees := self._degrees(np.ones(self.n, np.bool_))).all():
             raise InfeasibleError(
                 f"the family has no feasible set: no edge covers vertex "
-                f"{self._names[degrees.argmin()]!r}; remove the isolated vertices"
+                f"{self._names[int(degrees.argmin())]!r}; remove the isolated vertices"
             )
 
     def _minimize(self, weights: Floats) -> Mask:

@@ -59,8 +59,8 @@ def _pack(costs: Floats, profits: Floats, budget: float) -> list[int]:
         reach = all_costs[item + 1] + (budget - spent[kept])
         banked = earned[kept] - all_profits[item + 1]
         bounds = banked + np.interp(reach, all_costs, all_profits)
-        whole = np.searchsorted(all_costs, reach * (1 - ROUNDING)) - 1
-        best = (banked + all_profits[np.maximum(whole, item + 1)]).max()
+        fitting = np.searchsorted(all_costs, reach * (1 - ROUNDING)) - 1
+        best = (banked + all_profits[np.maximum(fitting, item + 1)]).max()
         hopeful = np.flatnonzero(bounds >= best - ROUNDING * all_profits[-1])
         if len(hopeful) > (most := max(room // 32, room // (len(costs) - item), 16)):
             hopeful, truncated = hopeful[np.argpartition(-bounds[hopeful], most)[:most]], True

@@ -92,14 +92,12 @@ def _encode(values: Floats, column: Column, scale: bool) -> Floats:
     """Return the coordinates of `values`, on the scale of the `column` that was fitted."""
     if column.categories is not None:
         indicators = values[:, np.newaxis] == np.arange(column.width)
-        return np.where(np.isnan(values)[:, np.newaxis], np.nan, indicators) * (
-            CATEGORY_DISTANCE / np.sqrt(2)
-        )
+        lengths = np.where(np.isnan(values), np.nan, CATEGORY_DISTANCE / 2**0.5)
+        return np.asarray(indicators * lengths[:, np.newaxis])
     present = column.values[~np.isnan(column.values)]
-    if not scale:
-        return values - present.mean()
     is_flag = np.isin(present, (0, 1)).all()  # two categories, written as numbers
-    return (values - present.mean()) / (1 / CATEGORY_DISTANCE if is_flag else present.std() or 1)
+    unit = 1 / CATEGORY_DISTANCE if is_flag else float(present.std()) or 1.0
+    return (values - float(present.mean())) / (unit if scale else 1.0)
 
 
 def table_columns(table: Any) -> dict[Hashable, Any]:
@@ -113,7 +111,7 @@ def table_columns(table: Any) -> dict[Hashable, Any]:
             _check_size(*table.shape)
             table = table.toarray()
         if isinstance(table, np.ma.MaskedArray):
-            table = np.where(table.mask, None, table.data)
+            table = table.tolist()
         matrix = np.asarray(table, object if isinstance(table, list | tuple) else None)
         if matrix.ndim != 2:
             raise InputError(

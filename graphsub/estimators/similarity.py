@@ -156,8 +156,7 @@ def _bridges(points: Floats, pairs: Ints) -> tuple[Ints, Floats]:
     bridges = np.empty((0, 2), np.int64)
     count, part = components(len(points), pairs)
     while count > 1:
-        centres = np.column_stack([np.bincount(part, axis) for axis in points.T])
-        centres /= np.bincount(part)[:, np.newaxis]
+        centres = np.column_stack([np.bincount(part, x) / np.bincount(part) for x in points.T])
         by_centrality = np.lexsort((np.linalg.norm(points - centres[part], axis=1), part))
         central = by_centrality[np.searchsorted(part[by_centrality], np.arange(count))]
         links = np.column_stack([np.arange(count), nearest(points[central], None, 1)[0]])

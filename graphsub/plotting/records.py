@@ -30,9 +30,9 @@ def draw_records(
     shown = np.random.default_rng(0).permutation(len(labels))[:MOST_RECORDS]
     area = float(np.clip(12_000 / len(shown), 7, 60))
     rings = np.where(marked[shown], MARK, "white").tolist()
-    widths = np.where(marked[shown], area**0.5 / 6, 0.2)
-    fill = colours[labels[shown]]
-    axes.scatter(*plane[shown].T, s=area, c=fill, edgecolors=rings, linewidths=widths)
+    widths = np.where(marked[shown], area**0.5 / 6, 0.2).tolist()
+    (x, y), fill = plane[shown].T, colours[labels[shown]]
+    axes.scatter(x, y, s=area, c=fill, edgecolors=rings, linewidths=widths)
     axes.set_xlabel(titles[0], fontsize=9)
     axes.set_ylabel(titles[1], fontsize=9)
     axes.tick_params(labelsize=8)

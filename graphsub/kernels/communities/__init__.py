@@ -1,0 +1,1 @@
+"""Kernels for modularity, the normalized cut and connected clusters."""

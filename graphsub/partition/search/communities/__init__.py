@@ -1,0 +1,1 @@
+"""What the multilevel search does for modularity, the normalized cut and connected clusters."""

@@ -1,0 +1,97 @@
+"""Make every cluster connected, and then mend the other demands by moves that keep it so."""
+
+import numpy as np
+
+from graphsub.arrays import Floats, Mask
+from graphsub.kernels.communities.connectivity import shift_branches
+from graphsub.kernels.search.rows import Index
+from graphsub.kernels.search.state import State
+from graphsub.partition.search.communities.pieces import absorb_strays, bridge_strays
+from graphsub.partition.search.communities.refinement import forest_of
+from graphsub.partition.search.level import Level, is_feasible, row_sums, tails
+from graphsub.partition.search.repair import repair
+from graphsub.runtime import Deadline
+
+ATTEMPTS = 4
+# Mending gives up after this many rounds that bring it no nearer.
+PATIENCE = 12
+LONGEST_BRANCH = 1000
+
+
+def connect(
+    level: Level, labels: Index, rng: np.random.Generator, deadline: Deadline
+) -> Index | None:
+    """Return feasible labels with connected clusters near `labels`, or ``None`` if none is found.
+
+    A heuristic. The level must have a k.
+    """
+    for _ in range(ATTEMPTS):
+        if (repaired := repair(level, labels, rng)) is None:
+            return None
+        if (whole := absorb_strays(level, bridge_strays(level, repaired, rng))) is None:
+            return None
+        labels = whole
+        if _mend(level, labels, rng):
+            return labels
+        if deadline.passed:
+            break
+    return None
+
+
+def _mend(level: Level, labels: Index, rng: np.random.Generator) -> bool:
+    """Shift the borders of connected clusters until all demands hold. Return whether they do."""
+    state, graph = level.state(labels), level.graph
+    tail, branch = tails(graph), np.empty(LONGEST_BRANCH, np.uint32)
+    degree, tagged = row_sums(graph), np.diff(level.tags.start) > 0
+    filler = np.flatnonzero((degree == 0) & (level.count == 0))
+    nearest, stalled = (np.inf, np.inf), 0
+    while not is_feasible(state):
+        breach = _breach(state)
+        nearest, stalled = (breach, 0) if breach < nearest else (nearest, stalled + 1)
+        if stalled > PATIENCE:
+            return False
+        arcs = np.flatnonzero(labels[tail] != labels[graph.head])
+        movers, targets = tail[arcs], labels[graph.head[arcs]]
+        loss = degree[movers] - 2 * np.bincount(movers, graph.weight[arcs], level.n)[movers]
+        order = np.lexsort((rng.random(len(arcs)), loss))
+        if stalled % 3 < 2:  # else any way will do, as the shortest may be blocked
+            useful = _is_downhill(state, labels[movers], targets) | tagged[movers]
+            order = order[useful[order]]
+        movers = np.append(filler, movers[order]).astype(np.uint32)
+        anywhere = rng.integers(len(state.load), size=len(filler), dtype=np.uint32)
+        targets = np.append(anywhere, targets[order])
+        shift_branches(graph, state, forest_of(level, labels, rng), movers, targets, branch)
+    return True
+
+
+def _breach(state: State) -> tuple[float, float]:
+    """Return the vertices that quotas and pairs lack, and the size outside the bounds."""
+    held = state.held.reshape(len(state.quota), len(state.load))
+    crowded = np.maximum(held[state.quota == 0] - 1, 0).sum()
+    owed = np.maximum(state.quota - held.max(axis=1), 0).sum() + crowded
+    outside = np.maximum(np.maximum(state.load - state.most, state.least - state.load), 0)
+    return float(owed), float(outside.sum())
+
+
+def _is_downhill(state: State, sources: Index, targets: Index) -> Mask:
+    """Mark the moves that carry an excess toward room, or fill a lack from a surplus."""
+    downhill = np.zeros(len(sources), np.bool_)
+    if (state.load > state.most).any():
+        hops = _hops(state.most - state.load, sources, targets)
+        downhill |= hops[targets] < hops[sources]
+    if (state.load < state.least).any():
+        hops = _hops(state.load - state.least, sources, targets)
+        downhill |= hops[sources] < hops[targets]
+    return downhill
+
+
+def _hops(spare: Floats, sources: Index, targets: Index) -> Floats:
+    """Return how many borders lie between each cluster and the nearest with something to spare."""
+    borders = np.unique(sources.astype(np.int64) * len(spare) + targets)
+    one, other = np.divmod(borders, len(spare))
+    hops = np.where(spare > 0, 0.0, np.inf)
+    while True:
+        before = hops.copy()
+        np.minimum.at(hops, one, before[other] + 1)
+        if np.array_equal(hops, before):
+            return hops

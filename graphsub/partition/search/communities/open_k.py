@@ -1,0 +1,43 @@
+"""Demands where the number of clusters is open: choose a number, and they become the usual ones."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from graphsub.kernels.search.rows import Index
+from graphsub.partition.search.communities.merging import merge_down
+from graphsub.partition.search.communities.refinement import ClusterCost
+from graphsub.partition.search.level import Level, Limits, renumbered
+
+# How many clusters more or fewer than the labels have are tried, in turn.
+CHANGES = 0, 1, -1, 2, -2, 4, -4, 8, -8, 16, -16
+
+
+def is_free(level: Level) -> bool:
+    """Whether k is open, and nothing is demanded but a largest size."""
+    return level.k is None and not (len(level.quota) or level.has_fixed or _least(level))
+
+
+def closings(level: Level, labels: Index, cost: ClusterCost) -> Iterator[tuple[Level, Index]]:
+    """Yield levels with a k, the likeliest first, each with labels to repair."""
+    labels, count = renumbered(np.where(level.fixed >= 0, level.fixed, labels))
+    total, least, most = level.size.sum(), _least(level), float(level.limits.most[0])
+    apart = np.bincount(level.tags.head, level.tags.weight, len(level.quota))[level.quota == 0]
+    lowest = max(math.ceil(total / most), int(level.fixed.max()) + 1, int(apart.max(initial=1)))
+    highest = min(level.n, int(total // least)) if least else level.n
+    # A cluster that has half the least size is filled up, and a smaller one is merged.
+    likeliest = np.count_nonzero(np.bincount(labels, level.size) >= least / 2)
+    counts = [int(likeliest) + change for change in CHANGES] + [lowest, highest]
+    for k in dict.fromkeys(min(max(k, lowest), highest) for k in counts):
+        # No cluster's population can fall below -1, so any of them may be left empty.
+        limits = Limits(np.full(k, least), np.full(k, most), np.full(k, -1.0))
+        closed = replace(level, count=(level.volume > 0) * 1.0, limits=limits)
+        yield closed, labels.copy() if k >= count else merge_down(closed, labels, k, cost)
+
+
+def _least(level: Level) -> float:
+    """Return the least size, or 0 if every vertex reaches it alone."""
+    least = float(level.limits.least[0])
+    return least if least > level.size.min() else 0.0

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import html
+import io
 import lzma
 import os
 import re
@@ -13,7 +14,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from graphsub.errors import InputError
 
@@ -24,6 +25,8 @@ _COMPRESSED: dict[str, Callable[..., Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
+MAX_UNPACKED, MAX_EXPANSION = 200_000_000, 100
+_unfinished: set[Path] = set()
 
 
 def refusal(path: PathLike, line: int | None, cause: str) -> InputError:
@@ -70,12 +73,29 @@ def read_bytes(path: PathLike) -> bytes:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of a file, got {type(path).__name__}")
     try:
-        with _open(path, "rb") as file:
-            content: bytes = file.read()
-            return content
+        with Path(path).open("rb") as file:
+            unpack = _COMPRESSED.get(Path(path).suffix.lower())
+            return file.read() if unpack is None else _unpacked(file, unpack(file, "rb"))
     except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise refusal(path, None, f"cannot be read: {cause}") from None
+
+
+def _unpacked(packed: BinaryIO, file: BinaryIO) -> bytes:
+    content = io.BytesIO()
+    while content.write(file.read(1 << 22)):
+        if packed.seekable():
+            check_expansion(packed.tell(), content.tell())
+    return content.getvalue()
+
+
+def check_expansion(packed: int, unpacked: int) -> None:
+    """Refuse a small file that would fill the memory. Real data shrinks 3 to 20 times."""
+    if unpacked > max(MAX_UNPACKED, MAX_EXPANSION * packed):
+        raise InputError(
+            f"it unpacks to more than the limit of {MAX_UNPACKED:,} bytes and {MAX_EXPANSION} "
+            "times its size; if that is right, unpack it first"
+        )
 
 
 def check_encoding(encoding: str | None) -> None:
@@ -132,6 +152,7 @@ def atomic_write(path: PathLike) -> Iterator[Path]:
     check_writable(path)
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".graphsub-{secrets.token_hex(8)}{Path(path).suffix}")
+    _unfinished.add(temporary)
     try:
         yield temporary
         with temporary.open("rb+") as written:
@@ -139,7 +160,16 @@ def atomic_write(path: PathLike) -> Iterator[Path]:
         if target.exists():
             shutil.copymode(target, temporary)
         temporary.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, f"cannot write {path}: {error.strerror or error}") from None
     finally:
+        temporary.unlink(missing_ok=True)
+        _unfinished.discard(temporary)
+
+
+def remove_unfinished() -> None:
+    """Delete the temporary files of the writes under way, before a process ends abruptly."""
+    for temporary in list(_unfinished):
         temporary.unlink(missing_ok=True)
 
 

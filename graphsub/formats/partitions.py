@@ -2,20 +2,29 @@
 
 import logging
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from graphsub.arrays import Ints
 from graphsub.errors import InputError
-from graphsub.formats.files import PathLike, check_writable, extension, refusal, write_lines
+from graphsub.formats.files import (
+    PathLike,
+    check_writable,
+    extension,
+    read_text,
+    refusal,
+    write_lines,
+)
 from graphsub.formats.graphs.edge_list import distinct_names
 from graphsub.formats.graphs.graphml import graphml_lines
 from graphsub.formats.reading import read_edges
-from graphsub.formats.tables.fields import marks_missing
+from graphsub.formats.tables.fields import Fields, marks_missing
 from graphsub.formats.tables.groups import read_labels
-from graphsub.formats.tables.table import write_table
+from graphsub.formats.tables.separators import SEPARATORS
+from graphsub.formats.tables.splitting import split_table
+from graphsub.formats.tables.writing import write_table
 from graphsub.functions.cut import CutFunction, as_function
 
 logger = logging.getLogger(__name__)
@@ -80,7 +89,9 @@ def read_partition(
         pairs = zip(listed.names, listed.attributes[str(key)], strict=True)
         found = {name: str(label) for name, label in pairs if label is not None}
     else:
-        found = read_labels(path, column, names, encoding)
+        found = _by_line(path, names, column, encoding) or read_labels(
+            path, column, names, encoding
+        )
     if missing := [name for name in names if name not in found]:
         cause = f"{len(missing):,} of {len(names):,} vertices have no cluster, {missing[0]!r} first"
         raise refusal(path, None, cause)
@@ -103,6 +114,37 @@ def read_partition(
         more = ", ..." if len(renamed) > 8 else ""
         logger.info("the clusters are numbered from 0: %s%s", ", ".join(renamed[:8]), more)
     return np.array([index[spelling[label]] for label in labels], np.int64)
+
+
+def _name_rows(path: PathLike, names: Sequence[str], encoding: str | None) -> Fields:
+    """Split a file that holds only names, at the separator that gives most of them."""
+    text, known, splits = read_text(path, encoding), set(names), []
+    for name in (name for name, mark in SEPARATORS.items() if mark in text):
+        try:
+            splits.append(split_table(path, text, name))
+        except InputError:
+            if name == "space" and not splits:
+                raise
+    return max(splits, key=lambda rows: sum(map(known.__contains__, rows.texts(rows.codes))))
+
+
+def _by_line(
+    path: PathLike, names: Sequence[str], column: str | int | None, encoding: str | None
+) -> dict[str, int]:
+    """Return the clusters of a file with one cluster a line, and nothing for any other file."""
+    rows = _name_rows(path, names, encoding)
+    if rows.widths.max() == 1 or (rows.widths.sum() != len(names) and rows.widths.max() <= 2):
+        return {}
+    listed = [(name, at) for at in range(len(rows)) for name in rows.row(at) if name]
+    if len(rows) >= len(names) or not {name for name, _ in listed} <= set(names):
+        return {}
+    if column is not None:
+        raise refusal(path, None, "there is one cluster a line, and no column for --cluster-column")
+    found: dict[str, int] = {}
+    for name, at in listed:
+        if found.setdefault(name, at) != at:
+            raise rows.fault(at, f"{name!r} is in a second cluster here; it can be in only one")
+    return found
 
 
 def _plain(label: str) -> str:

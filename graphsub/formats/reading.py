@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 from graphsub.errors import InputError, whole_number
 from graphsub.formats.files import PathLike, decode, read_bytes, refusal
-from graphsub.formats.graphs.detection import EDGE_LISTS, banner_format, named_format
-from graphsub.formats.graphs.dimacs import read_dimacs
-from graphsub.formats.graphs.edge_list import read_edge_list
-from graphsub.formats.graphs.gml import read_gml
+from graphsub.formats.graphs.attributed import find_attribute
 from graphsub.formats.graphs.graphml import read_graphml
-from graphsub.formats.graphs.hmetis import read_hmetis
-from graphsub.formats.graphs.konect import read_konect
-from graphsub.formats.graphs.matrix_market import read_matrix_market
-from graphsub.formats.graphs.metis import read_metis
-from graphsub.formats.graphs.options import Options
-from graphsub.formats.graphs.pajek import read_pajek
-from graphsub.formats.tables.samples import Samples, read_samples
+from graphsub.formats.options import Options
+from graphsub.formats.registry import (
+    EDGE_LISTS,
+    FORMATS,
+    Contents,
+    banner_format,
+    check_options,
+    named_format,
+)
+from graphsub.formats.tables.samples import Samples
 from graphsub.functions.cut import CutFunction
 from graphsub.functions.hypergraph import HypergraphCut
 from graphsub.functions.information.discrete import DiscreteMutualInformation
@@ -28,38 +28,10 @@ from graphsub.functions.oracle import SetFunction
 from graphsub.graphs.edge_list import EdgeList, HyperedgeList
 from graphsub.graphs.listing import MAX_EDGES, check_repeats, simplify_listing
 from graphsub.graphs.subgraphs import largest_part, restricted
+from graphsub.names import label_text
 
 if TYPE_CHECKING:
     import igraph
-
-Contents = EdgeList | HyperedgeList | Samples
-
-_READERS: dict[str, Callable[[PathLike, str, Options], Contents]] = {
-    **dict.fromkeys(EDGE_LISTS, read_edge_list),
-    "konect": read_konect,
-    "metis": read_metis,
-    "hmetis": read_hmetis,
-    "mtx": read_matrix_market,
-    "dimacs": read_dimacs,
-    "gml": read_gml,
-    "graphml": read_graphml,
-    "pajek": read_pajek,
-    "gaussian": partial(read_samples, numeric=True),
-    "discrete": partial(read_samples, numeric=False),
-}
-_TABLES = ("gaussian", "discrete")
-_GRAPHS = tuple(name for name in _READERS if name not in (*_TABLES, "hmetis"))
-# The formats to which each option applies. Ignoring one elsewhere would mislead.
-_APPLIES = {
-    "separator": (*EDGE_LISTS, *_TABLES, "konect"),
-    "header": (*EDGE_LISTS, *_TABLES),
-    "source_column": EDGE_LISTS,
-    "target_column": EDGE_LISTS,
-    "weight_column": (*EDGE_LISTS, "konect", "gml", "graphml"),
-    "columns": _TABLES,
-    "shrinkage": ("gaussian",),
-    "core": _GRAPHS,
-}
 
 
 def read_function(
@@ -79,6 +51,9 @@ def read_function(
     weight_column: str | int | None = None,
     columns: Sequence[str | int] | None = None,
     shrinkage: float | None = None,
+    names: str | None = None,
+    relation: str | int | None = None,
+    bipartite: bool | None = None,
 ) -> SetFunction:
     """Read a graph, a hypergraph or a data table as a set function, straight into arrays.
 
@@ -90,9 +65,10 @@ def read_function(
     path
         The file, perhaps compressed as ``.gz``, ``.bz2`` or ``.xz``.
     format
-        ``edgelist``, ``csv``, ``tsv``, ``konect``, ``metis``, ``hmetis``, ``mtx``, ``dimacs``,
-        ``gml``, ``graphml`` or ``pajek``; for the mutual information of a table of samples,
-        ``gaussian`` or ``discrete``. By default the extension decides, then the file's banner.
+        ``edgelist``, ``csv``, ``tsv``, ``matrix``, ``konect``, ``metis``, ``hmetis``, ``scotch``,
+        ``mtx``, ``dimacs``, ``gml``, ``graphml``, ``pajek`` or ``sif``; for the mutual information
+        of a table of samples, ``gaussian`` or ``discrete``. By default the extension decides,
+        then the file's banner.
     unweighted, absolute
         Ignore the weights, or their signs.
     largest_component, core
@@ -109,6 +85,17 @@ def read_function(
         Columns by title or by number from 1. The weights may be an edge attribute.
     columns, shrinkage
         The variables of a data table, and the shrinkage of their covariance.
+    names
+        The vertex attribute that holds the names.
+    relation
+        Of a Pajek or SIF file: the one to read, or ``"sum"`` for all.
+    bipartite
+        Whether a table's two columns of ends name different vertices, even where ids are equal.
+
+    Returns
+    -------
+    SetFunction
+        A `CutFunction`, a `HypergraphCut` or a mutual information, with the file's names.
 
     Examples
     --------
@@ -118,21 +105,11 @@ def read_function(
     >>> f.names, f([0])
     (['oak', 'elm', 'fir'], 3.0)
     """
+    given = locals()
     check_repeats(repeats)
-    options = Options(
-        unweighted=unweighted,
-        absolute=absolute,
-        largest_component=largest_component,
-        core=core,
-        encoding=encoding,
-        separator=separator,
-        header=header,
-        source_column=source_column,
-        target_column=target_column,
-        weight_column=weight_column,
-        columns=columns.split(",") if isinstance(columns, str) else columns,
-        shrinkage=shrinkage,
-    )
+    options = Options(**{field.name: given[field.name] for field in fields(Options)})
+    if isinstance(columns, str):
+        options = replace(options, columns=columns.split(","))
     read = _read(path, format, options)
     if isinstance(read, EdgeList):
         return cut_function(read, repeats)
@@ -157,7 +134,15 @@ def read_function(
 def read_graph(path: PathLike, format: str | None = None, **options: Any) -> igraph.Graph:
     """Read a file as a simple undirected igraph graph, with "name" and "weight".
 
-    The arguments are those of `read_function`, which is quicker and takes less memory.
+    Parameters
+    ----------
+    path, format, **options
+        As for `read_function`, which is quicker and takes less memory.
+
+    Returns
+    -------
+    igraph.Graph
+        The graph, with the file's vertex attributes.
     """
     f = read_function(path, format, **options)
     if not isinstance(f, CutFunction):
@@ -184,9 +169,6 @@ def cut_function(listed: EdgeList, repeats: str = "auto") -> CutFunction:
     return f
 
 
-read_listed = read_edges
-
-
 def _read(path: PathLike, format: str | None, options: Options) -> Contents:
     if options.core is not None:
         whole_number(options.core, "core")
@@ -197,9 +179,24 @@ def _read(path: PathLike, format: str | None, options: Options) -> Contents:
         return read
     if isinstance(read, EdgeList) and len(read.edges) > MAX_EDGES:
         raise refusal(path, None, f"{len(read.edges):,} edges are past the limit of {MAX_EDGES:,}")
+    if options.names is not None and isinstance(read, EdgeList):
+        read = _renamed(path, read, options.names)
     if options.largest_component or options.core is not None:
         return restricted(read, largest_part(read, options.core))
     return read
+
+
+def _renamed(path: PathLike, listed: EdgeList, attribute: str) -> EdgeList:
+    attributes = {"id": listed.names, **listed.attributes}
+    values = attributes[find_attribute(attributes, attribute, path, "vertex")]
+    owners: dict[str, str] = {}
+    for old, value in zip(listed.names, values, strict=True):
+        name = "" if value is None else label_text(value).strip()
+        if not name or owners.setdefault(name, old) != old:
+            fault = f"shares {name!r} with {owners[name]!r}" if name else "has none"
+            cause = f"--names needs a {attribute!r} of its own on each vertex, but {old!r} {fault}"
+            raise refusal(path, None, cause)
+    return replace(listed, names=list(owners), attributes=attributes)
 
 
 def _parse(path: PathLike, format: str | None, options: Options) -> Contents:
@@ -208,16 +205,13 @@ def _parse(path: PathLike, format: str | None, options: Options) -> Contents:
     # KONECT's files, for one, often end in .tsv.
     free = named is None or (format is None and named in EDGE_LISTS)
     chosen = (announced if free else None) or named or "edgelist"
-    for option, formats in _APPLIES.items():
-        if getattr(options, option) is not None and chosen not in formats:
-            flag = "--" + option.replace("_", "-")
-            raise InputError(f"{flag} applies to {', '.join(formats)}, but {path} is {chosen}")
+    check_options(path, chosen, options)
     try:
         if chosen == "graphml" and options.encoding is None:  # XML declares its own
             return read_graphml(path, content, options)
         text = decode(path, content, options.encoding)
         del content
-        return _READERS[chosen](path, text, options)
+        return FORMATS[chosen].read(path, text, options)
     except InputError as error:
         if announced in (None, chosen):
             raise

@@ -5,12 +5,12 @@ from typing import Any
 
 from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, extension, write_lines
-from graphsub.formats.graphs.detection import named_format
 from graphsub.formats.graphs.edge_list import edge_list_lines, edge_rows
 from graphsub.formats.graphs.graphml import graphml_lines
 from graphsub.formats.graphs.hmetis import hmetis_lines
 from graphsub.formats.graphs.metis import metis_lines
-from graphsub.formats.tables.table import write_table
+from graphsub.formats.registry import named_format
+from graphsub.formats.tables.writing import write_table
 from graphsub.functions.cut import CutFunction, as_function
 from graphsub.functions.hypergraph import HypergraphCut
 
@@ -27,11 +27,15 @@ def write_graph(path: PathLike, graph: Any, format: str | None = None) -> None:
 
     Parameters
     ----------
-    path
-        The file. A further ``.gz``, ``.bz2`` or ``.xz`` compresses it.
+    path, graph
+        The file, which a further ``.gz``, ``.bz2`` or ``.xz`` compresses, and what it is to hold.
     format
         ``metis``, ``hmetis``, ``edgelist``, ``csv``, ``tsv`` or ``graphml``. By default the
         extension decides.
+
+    Returns
+    -------
+    None
 
     Examples
     --------

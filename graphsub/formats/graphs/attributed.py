@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from graphsub.arrays import Mask
 from graphsub.formats.files import PathLike, refusal, shown
-from graphsub.formats.graphs.options import Options, find_attribute, read_weights
-from graphsub.formats.tables.fields import Fields
-from graphsub.graphs.edge_list import EdgeList
+from graphsub.formats.options import Options
+from graphsub.formats.tables.fields import Column, Fields
+from graphsub.formats.weights import choose_weights, read_weights
+from graphsub.graphs.edge_list import Attributes, EdgeList
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +31,7 @@ def list_records(
     options: Options,
     *,
     name_keys: Sequence[str] = (),
-    directed: bool = False,
+    one_way: Mask | bool | None = None,
     oriented: bool = False,
 ) -> EdgeList:
     """Name the nodes by the first of `name_keys` that tells them all apart, else by their ids."""
@@ -44,7 +46,7 @@ def list_records(
 
     attributes, edge_attributes = _columns(nodes), _columns(edges)
     names = list(index)
-    for key in (key for key in name_keys if key in attributes):
+    for key in (key for key in name_keys if key in attributes and options.names is None):
         labels = ["" if label is None else str(label) for label in attributes[key]]
         if len(set(labels)) == len(labels) and all(labels):
             attributes.setdefault("id", names)
@@ -52,20 +54,21 @@ def list_records(
             break
         logger.info("the attribute %r is missing or repeated on nodes, so ids are the names", key)
 
-    weights = None
-    if (weight := _weight_key(path, edge_attributes, options)) is not None:
-        texts = (["" if value is None else str(value)] for value in edge_attributes[weight])
-        rows = Fields.from_rows(path, zip((edge.line for edge in edges), texts, strict=True))
-        weights = read_weights(rows.column(0), options)
+    def column(key: str) -> Column:
+        texts = (["" if value is None else str(value)] for value in edge_attributes[key])
+        return Fields.from_rows(path, zip((e.line for e in edges), texts, strict=True)).column(0)
+
+    if options.weight_column is None:
+        weight, weights = choose_weights(
+            path, {key: column(key) for key in edge_attributes}, options
+        )
+    else:
+        weight = find_attribute(edge_attributes, str(options.weight_column), path, "edge")
+        weights = read_weights(column(weight), options)
+    oriented = oriented or bool(np.any(one_way))
+    pairs = ends.reshape(-1, 2)
     return EdgeList(
-        len(nodes),
-        ends.reshape(-1, 2),
-        weights,
-        names,
-        one_way=directed,
-        oriented=directed or oriented,
-        attributes=attributes,
-        edge_attributes=edge_attributes,
+        len(nodes), pairs, weights, names, one_way, oriented, attributes, edge_attributes, weight
     )
 
 
@@ -74,22 +77,12 @@ def _columns(records: Sequence[Record]) -> dict[str, list[Any]]:
     return {key: [record.values.get(key) for record in records] for key in keys}
 
 
-def _weight_key(path: PathLike, attributes: dict[str, list[Any]], options: Options) -> str | None:
-    wanted = str(options.weight_column or "weight")
-    if (key := find_attribute(attributes, wanted)) is not None:
-        return key
-    if options.weight_column is not None:
-        cause = f"no edge attribute is called {wanted!r}; there are {list(attributes)}"
-        raise refusal(path, None, cause)
-    numeric = [
-        key
-        for key, values in attributes.items()
-        if "weight" in key.casefold()
-        or (key != "id" and any(type(value) in (int, float) for value in values))
-    ]
-    if numeric and not options.unweighted:
-        logger.info(
-            "no edge attribute is called 'weight', so edges weigh 1; --weight-column can name %s",
-            " or ".join(map(repr, numeric)),
+def find_attribute(attributes: Attributes, wanted: str, path: PathLike, owner: str) -> str:
+    """Return the attribute called `wanted`, or else the first that differs only in letter case."""
+    found = [key for key in attributes if key.casefold() == wanted.casefold()]
+    if not found:
+        known = ", ".join(map(repr, attributes)) or "none"
+        raise refusal(
+            path, None, f"no {owner} attribute is called {wanted!r}; the file has {known}"
         )
-    return None
+    return wanted if wanted in found else found[0]

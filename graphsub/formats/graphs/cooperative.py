@@ -1,15 +1,14 @@
 """From a file's listed edges, with a class for each, to a cooperative cut."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from graphsub.arrays import Floats
-from graphsub.errors import InputError
-from graphsub.formats.files import number_text
-from graphsub.formats.graphs.options import find_attribute
+from graphsub.errors import InputError, warn
 from graphsub.formats.tables.fields import is_number, marks_missing
 from graphsub.functions.class_cost import ClassCost, LabelCount
 from graphsub.functions.concave import NAMED, TwoPiece
@@ -27,7 +26,7 @@ def cooperative_from_listed(
     concave: str | None = None,
     directed: bool | None = None,
 ) -> CooperativeCut:
-    """Return the cooperative cut of a file's edges, which stay as they are listed.
+    """Return the cooperative cut of a file's edges, each with its own class.
 
     Parameters
     ----------
@@ -40,13 +39,18 @@ def cooperative_from_listed(
     directed
         Whether the edges are arcs. By default the file decides.
     """
-    title = find_attribute(listed.edge_attributes, classes or "class")
+    title = _attribute(listed, classes or "class")
     if title is None:
         known = ", ".join(map(repr, listed.edge_attributes)) or "none"
         raise InputError(
             f"the edges have no attribute or column {classes or 'class'!r}; name the one that "
             f"holds their classes with --classes (the file has: {known})"
         )
+    if title == listed.weight_key and title.casefold() != "weight":
+        warn(f"the column {title!r} holds the classes, so every edge weighs 1")
+        listed = replace(listed, weights=None)
+    directed = listed.directed if directed is None else directed
+    listed = listed.as_arcs() if directed else _without_mirrors(listed, title)
     labels = [_class_name(value) for value in listed.edge_attributes[title]]
     _note_doubtful_classes(labels)
     cost: ClassCost
@@ -54,10 +58,7 @@ def cooperative_from_listed(
         cost = LabelCount(np.array(labels, object))
     else:
         shapes = _listed_shapes(listed, labels) if concave is None else parse_shape(concave)
-        cost = ClassCost(_weights(listed, title), np.array(labels, object), shapes)
-    directed = listed.directed if directed is None else directed
-    if not directed:
-        _note_reversed_edges(listed)
+        cost = ClassCost(listed.weights, np.array(labels, object), shapes)
     return CooperativeCut.from_edges(
         listed.n, listed.edges, cost, directed=directed, names=listed.names
     )
@@ -111,33 +112,38 @@ def _note_doubtful_classes(labels: Sequence[str | None]) -> None:
     seen: dict[str, str] = {}
     for name in filter(None, dict.fromkeys(labels)):
         if marks_missing(name):
-            logger.warning("%r is read as a class; for no class, leave it blank or write -1", name)
+            warn(f"{name!r} is read as a class; for no class, leave it blank or write -1")
         if seen.setdefault(name.casefold(), name) != name:
-            logger.warning("%r and %r are different classes", seen[name.casefold()], name)
+            warn(f"{seen[name.casefold()]!r} and {name!r} are different classes")
 
 
-def _note_reversed_edges(listed: EdgeList) -> None:
-    tails, heads = listed.edges[listed.edges[:, 0] != listed.edges[:, 1]].astype(np.int64).T
-    if listed.oriented and np.isin(tails * listed.n + heads, heads * listed.n + tails).any():
-        logger.warning(
-            "some pairs are listed in both directions, and each listing is an edge of its own; "
-            "with --directed only the arcs that leave the set count"
+def _attribute(listed: EdgeList, wanted: str) -> str | None:
+    found = [key for key in listed.edge_attributes if key.casefold() == wanted.casefold()]
+    return wanted if wanted in found else next(iter(found), None)
+
+
+def _without_mirrors(listed: EdgeList, title: str) -> EdgeList:
+    """Keep one of u-v and v-u wherever a minimum cut counts them once, if their classes agree."""
+    arcs = listed.one_way if isinstance(listed.one_way, np.ndarray) else True
+    rows = np.flatnonzero(np.broadcast_to(arcs, len(listed.edges)))
+    if not listed.oriented or not (listed.weights is None or listed.select(rows).is_mirrored()):
+        return listed
+    waiting: Counter[tuple[int, int, str | None, float]] = Counter()
+    kept = np.ones(len(listed.edges), np.bool_)
+    for row, (u, v) in zip(rows.tolist(), listed.edges[rows].tolist(), strict=True):
+        label = _class_name(listed.edge_attributes[title][row])
+        weight = 1.0 if listed.weights is None else float(f"{listed.weights[row]:.6g}")
+        kept[row] = not waiting[v, u, label, weight]
+        waiting[(u, v, label, weight) if kept[row] else (v, u, label, weight)] += (
+            1 if kept[row] else -1
         )
-
-
-def _weights(listed: EdgeList, title: str) -> Floats | None:
-    """Return the weights, unless the reader took the only further column, the classes, for them."""
-    if listed.weights is None or len(listed.edge_attributes) > 1 or title.casefold() == "weight":
-        return listed.weights
-    pairs = zip(listed.edge_attributes[title], listed.weights.tolist(), strict=True)
-    if all(_class_name(cell) in (None, number_text(weight)) for cell, weight in pairs):
-        logger.warning("the column %r holds the classes, so every edge weighs 1", title)
-        return None
-    return listed.weights
+    if not kept.all():
+        logger.info("edges listed in both directions, which count once: %d", np.sum(~kept))
+    return listed.select(np.flatnonzero(kept))
 
 
 def _listed_shapes(listed: EdgeList, labels: Sequence[str | None]) -> Shape | dict[str, Shape]:
-    if (title := find_attribute(listed.edge_attributes, "concave")) is None:
+    if (title := _attribute(listed, "concave")) is None:
         return "sqrt"
     shapes: dict[str, Shape] = {}
     for label, text in dict.fromkeys(zip(labels, listed.edge_attributes[title], strict=True)):

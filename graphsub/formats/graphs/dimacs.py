@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 
 from graphsub.arrays import Mask
+from graphsub.errors import warn
 from graphsub.formats.files import PathLike, shown
+from graphsub.formats.graphs.counts import check_claim, check_count
 from graphsub.formats.graphs.metis import vertex_weights
-from graphsub.formats.graphs.options import Options, check_claim, check_count, read_weights
+from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import Fields
+from graphsub.formats.weights import read_weights
 from graphsub.graphs.edge_list import EdgeList, NumberNames
 
 logger = logging.getLogger(__name__)
@@ -46,9 +49,7 @@ def read_dimacs(path: PathLike, text: str, options: Options) -> EdgeList:
         fitting = (rows.widths >= lead + 2) & (rows.widths <= lead + 3)
         rows.require(fitting, "expected an edge's two ends, and perhaps a weight")
     if m and kind in _EDGE_KINDS and (len(rows) == 2 * m or 2 * len(rows) == m):
-        logger.warning(
-            "%s announces %d edges and lists %d; is one count doubled?", path, m, len(rows)
-        )
+        warn(f"{path} announces {m} edges and lists {len(rows)}; is one count doubled?")
     else:
         check_count(rows, m, "edges")
     edges = np.column_stack([rows.column(lead + end).vertices(n) for end in (0, 1)])

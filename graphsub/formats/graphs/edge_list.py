@@ -8,63 +8,110 @@ from typing import Any
 
 import numpy as np
 
-from graphsub.errors import InputError
-from graphsub.formats.files import PathLike, number_text, refusal, shown
+from graphsub.errors import InputError, warn
+from graphsub.formats.files import PathLike, line_at, number_text, refusal, shown
 from graphsub.formats.graphs.attributed import Record, list_records
-from graphsub.formats.graphs.edge_columns import end_columns, weight_column
-from graphsub.formats.graphs.edge_ends import (
-    note_stray_name,
-    number_ends,
-    refuse_measurements,
-    refuse_notations,
-    without_points,
-)
-from graphsub.formats.graphs.edge_header import commented_header, names_both_ends, split_header
-from graphsub.formats.graphs.options import Options, read_weights
-from graphsub.formats.tables.fields import EMPTY, Column, Fields, is_number
-from graphsub.formats.tables.table import quoted, split_table
+from graphsub.formats.graphs.counts import check_totals
+from graphsub.formats.graphs.matrix import evident_matrix
+from graphsub.formats.options import Options
+from graphsub.formats.tables import titles as says
+from graphsub.formats.tables.ends import choose_ends, number_ends, number_sides, titled_ends
+from graphsub.formats.tables.fields import Column, Fields, is_number
+from graphsub.formats.tables.splitting import quoted, split_table
+from graphsub.formats.tables.table import SAMPLE_ROWS, Row, Table, find_table
+from graphsub.formats.weights import table_weights
 from graphsub.functions.cut import CutFunction
 from graphsub.graphs.edge_list import EdgeList
 
 OWN_FIRST_LINE = re.compile(r"# source target( weight)?\n")
 _WITH_DICTIONARY = re.compile(r"(\S+)[ \t,;](\S+?)[ \t,;](\{.*\})\s*")
+_SNAP_COUNTS = re.compile(r"^[#%].*?nodes:? *(\d{1,18})\W+edges:? *(\d{1,18})\b", re.I | re.M)
 
 
 def read_edge_list(path: PathLike, text: str, options: Options) -> EdgeList:
-    """Read a list of edges between names. Whole numbers are sorted, and other names are not."""
-    if re.match(rf"(?:#.*\n|\s)*+{_WITH_DICTIONARY.pattern}$", text[:10_000], re.MULTILINE):
+    """Read a table of edges between names, or an adjacency matrix if it evidently is one."""
+    head = text[:10_000]
+    if "{" in head and re.match(rf"(?:#.*\n|\s)*+{_WITH_DICTIONARY.pattern}$", head, re.MULTILINE):
         return _read_dictionaries(path, text, options)
     if own := options.header is None and OWN_FIRST_LINE.match(text):
         options = replace(options, header=False, source_column=options.source_column or 1)
-    table = split_table(path, text, options.separator)
-    header, rows = split_header(table, options, commented_header(text, table))
-    if not len(rows):
-        raise refusal(path, 1, "there is a header, but no edge")
-    source, target = end_columns(rows, header, options)
-    if header is not None and not all(map(is_number, header)):
-        rows.require(rows.widths <= len(header), f"the header has {len(header)} columns")
-    ends = rows.column(source), rows.column(target)
-    spelled = [end for end in ends if end.codes.min() < 0]  # none in a file of whole numbers
-    for end in spelled:
-        rows.require(end.codes != EMPTY, "expected the two ends of an edge")
-    if header is not None and spelled:
-        again = [row for row, name in enumerate(ends[0].texts()) if name == header[source]]
-        if again := [row for row in again if rows.row(row) == header]:
-            raise rows.fault(again[0], "the header stands here again; it should stand only once")
-    if options.source_column is None and not names_both_ends(header or ()):
-        refuse_notations(*ends)
-        refuse_measurements(*ends)
-    if spelled and not own:
-        ends = without_points(*ends)
-        note_stray_name(*ends)
-    width = int(rows.widths.max())
-    others = [column for column in range(width) if column not in (source, target)]
-    weight = weight_column(rows, header, others, options)
-    weights = None if weight is None else read_weights(rows.column(weight), options)
-    titles = [*(header or ()), *map(str, range(len(header or ()) + 1, width + 1))]
-    attributes = {titles[column]: _Cells(rows.column(column)) for column in others}
-    edges, names = number_ends(*ends)
-    return EdgeList(len(names), edges, weights, names, edge_attributes=attributes)
+    fields = split_table(path, text, options.separator)
+    columns = options.source_column, options.target_column, options.weight_column
+    if columns == (None, None, None) and (matrix := evident_matrix(fields, options)):
+        return matrix
+    table = find_table(fields, options, _expects, _settle, columns)
+    table = Table(titles, table.rows) if own and (titles := own[0].split()[1:]) else table
+    if table.header is None and options.header is None:
+        _refuse_counts(table.rows)
+    chosen = choose_ends(table, options)
+    ends = [table.rows.column(column) for column in chosen]
+    if not own and min(end.codes.min() for end in ends) < 0:
+        whole = [end.as_whole() for end in ends]  # 7.0 is 7 if all ends are whole numbers
+        ends = whole if min(end.codes.min() for end in whole) >= 0 else ends
+        _note_stray_name(ends)
+    others = [column for column in range(len(table.titles)) if column not in chosen]
+    key, weights = table_weights(table, others, options)
+    cells = {table.titles[at]: _Cells(table.rows.column(at)) for at in others if table.titles[at]}
+    edges, names, *sides = (number_sides if options.bipartite else number_ends)(*ends)
+    listed = EdgeList(len(names), edges, weights, names, edge_attributes=cells, weight_key=key)
+    if counts := _SNAP_COUNTS.search(head):
+        check_totals(path, line_at(head, counts.start()), listed, int(counts[1]), int(counts[2]))
+    return replace(listed, attributes={"side": sides[0]}) if sides else listed
+
+
+def _expects(row: Row) -> bool:
+    """Whether `row` titles two ends. In prose, as in "edges from to", other words come first."""
+    known = says.TIME, says.KIND, says.ROW_NUMBER, "id", *says.WEIGHTS
+    rest = [title for title in row if not says.means(title, *known)]
+    if len(rest) > 1 and all(re.fullmatch(says.ID, title) for title in rest[:2]):
+        return True
+    weighted = any(says.means(title, says.WEIGHTS[0]) for title in row)
+    if weighted and len(rest) > 1 and says.form_pair(*rest[:2]):
+        return True
+    return titled_ends(row if weighted or len(row) != 3 else rest[:2]) is not None
+
+
+def _settle(row: Row, below: Fields) -> bool | None:
+    """Say whether a first row in doubt is a header, from the names below it."""
+    ends = below.column(0), below.column(1)
+    if not len(below) or any(end.among(row[:2]).any() for end in ends):
+        return None if len(below) and titled_ends(row) else False
+    if all(map(is_number, row)):  # 0,1 is an edge if the numbering goes on
+        return False if row[0] != "0" or any(end.among(["2"]).any() for end in ends) else None
+    names = [name for end in ends for name in end.fields.texts(end.codes[:SAMPLE_ROWS])]
+    shapes = {"a" if len(n) == 1 else re.sub(r"\d+", "0", n) for n in (*row[:2], *names) if n}
+    if len(shapes) == 1:
+        return None if row[0].lower() in ("u", "i") else False
+    if titled_ends(row) or (len(row) > 1 and says.form_pair(*row[:2])):
+        return True
+    # Between blanks, where headers are rare, a lone pair among lone pairs is an edge.
+    lone = not below.separator and 4 * len(set(names)) > 3 * len(names) and len(below) < SAMPLE_ROWS
+    if lone and not ends[0].holds_numbers():
+        warn(f"{below.path}: {shown(' '.join(row))} is read as an edge; --header skips it")
+        return False
+    return None
+
+
+def _refuse_counts(rows: Fields) -> None:
+    """Refuse a first row that may be ``n m`` or ``n n m``, the counts of what follows."""
+    (n, *rest), below = rows.codes[rows.first[0] :][: rows.widths[0]].tolist(), rows[1:]
+    if len(below) > 1 and rest in ([len(below)], [n, len(below)]):
+        ids = np.concatenate([below.column(0).codes, below.column(1).codes])
+        if ids.min() >= 0 and n - 1 <= ids.max() <= n:
+            cause = (
+                f"{shown(' '.join(rows.row(0)))} may count the vertices and edges, or be an edge"
+            )
+            raise rows.fault(0, f"{cause}; say which with --header or --no-header")
+
+
+def _note_stray_name(ends: Sequence[Column]) -> None:
+    """Warn of a word among numbered vertices: a missing value, a remark or a row of totals."""
+    if sum(np.count_nonzero(end.codes < 0) for end in ends) < len(ends[0].codes):
+        for end in ends:
+            if (at := end.first_text()) is not None and end.text(at).lower() not in ("s", "t"):
+                cause = f"{shown(end.text(at))} is read as a vertex, though most ends are numbers"
+                return warn(str(end.fault(at, cause)))
+    return None
 
 
 class _Cells(Sequence[Any]):

@@ -10,7 +10,7 @@ from typing import Any
 
 from graphsub.formats.files import PathLike, line_at, refusal, shown, unescaped
 from graphsub.formats.graphs.attributed import Record, list_records
-from graphsub.formats.graphs.options import Options
+from graphsub.formats.options import Options
 from graphsub.graphs.edge_list import EdgeList
 
 BANNER = re.compile(
@@ -45,7 +45,7 @@ def read_gml(path: PathLike, text: str, options: Options) -> EdgeList:
             record.ids.extend(str(record.values.pop(key)) for key in keys)
     directed = graphs[0].values.get("directed") in (1, "1", "true")
     nodes, edges = records["node"], records["edge"]
-    return list_records(path, nodes, edges, options, name_keys=["label", "name"], directed=directed)
+    return list_records(path, nodes, edges, options, name_keys=["label", "name"], one_way=directed)
 
 
 def _lists(path: PathLike, text: str) -> Iterator[tuple[list[str], Record]]:

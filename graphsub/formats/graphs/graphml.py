@@ -4,7 +4,6 @@ igraph's reader cannot tell a missing weight from NaN, skips hyperedges, makes u
 edges misspell and gives no line for a bad weight, and networkx's ignores the defaults of keys.
 """
 
-import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from numbers import Integral, Real
@@ -13,15 +12,13 @@ from xml.parsers import expat
 
 import numpy as np
 
-from graphsub.errors import InputError
+from graphsub.errors import InputError, warn
 from graphsub.formats.files import PathLike, number_text, refusal, shown
 from graphsub.formats.graphs.attributed import Record, list_records
 from graphsub.formats.graphs.edge_list import distinct_names
-from graphsub.formats.graphs.options import Options
+from graphsub.formats.options import Options
 from graphsub.functions.cut import CutFunction
 from graphsub.graphs.edge_list import EdgeList
-
-logger = logging.getLogger(__name__)
 
 BANNER = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|(\w+:)?graphml)", re.IGNORECASE)
 _TRUTH = {"true": True, "false": False, "1": True, "0": False}
@@ -44,10 +41,12 @@ class _Document:
         self.keys: dict[str, _Key] = {}
         self.defaults: dict[str, Any] = {}  # by the key's id
         self.records: dict[str, list[Record]] = {"node": [], "edge": [], "graph": []}
-        self.directed = False
+        self.arcs: list[bool] = []  # by edge
+        self.directed: list[bool] = []  # the default of each open graph
         self.open: list[tuple[str, Record | None]] = []
         self.key = ""  # the id of the key whose data or default is open
         self.text: list[str] = []
+        self.label = ""
         self.parser = expat.ParserCreate()
         self.parser.buffer_text = True
         self.parser.StartElementHandler, self.parser.EndElementHandler = self.start, self.end
@@ -67,6 +66,8 @@ class _Document:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         tag, parent = tag.rpartition(":")[2], self.open[-1][0] if self.open else None
         record = None
+        # A label's text precedes any markup inside it.
+        self.label = "" if tag == "NodeLabel" else self.label or "".join(self.text)
         self.text.clear()
         if parent is None and tag != "graphml":
             raise self.fault(f"this is XML, but not GraphML: it opens with <{tag}>")
@@ -92,9 +93,11 @@ class _Document:
         if tag == "graph" and self.records[tag]:
             if parent == "graphml":
                 raise self.fault("a second graph begins here; keep one in a file")
-            logger.warning("nested graphs are read as one, in which group nodes are vertices too")
-        direction = attributes.get("edgedefault", attributes.get("directed", "")).lower()
-        self.directed |= direction in ("directed", "true")
+            warn("nested graphs are read as one, in which group nodes are vertices too")
+        if tag == "graph":
+            self.directed.append(attributes.get("edgedefault", "").lower() == "directed")
+        elif tag == "edge":
+            self.arcs.append(_TRUTH.get(attributes.get("directed", "").lower(), self.directed[-1]))
         needs = {"node": ["id"], "edge": ["source", "target"], "graph": []}[tag]
         record = Record(self.line, [self.needed(tag, attributes, name) for name in needs], {})
         if tag == "edge" and "weight" in attributes:
@@ -107,8 +110,15 @@ class _Document:
             raise self.fault(f"this <{tag}> has no {name}")
         return attributes[name]
 
-    def end(self, _: str) -> None:
+    def end(self, written: str) -> None:
         tag = self.open.pop()[0]
+        if tag == "graph":
+            self.directed.pop()
+        if written.endswith("NodeLabel"):  # as yEd draws it
+            owners = [record for _, record in self.open if record is not None]
+            if owners and (label := (self.label or "".join(self.text)).strip()):
+                owners[-1].values.setdefault("label", label)
+            self.text.clear()
         if tag not in ("data", "default"):
             return
         key = self.keys.get(self.key) or _Key(self.key, "", "all")
@@ -117,7 +127,7 @@ class _Document:
             self.defaults[self.key] = value
         elif owner is not None and value is not None:
             if self.key not in self.keys and self.key.lower() != "weight":
-                logger.warning("%s: no <key> declares the data %r", self.path, self.key)
+                warn(f"{self.path}: no <key> declares the data {self.key!r}")
             if owner.values.setdefault(key.name, value) is not value and key.name == "weight":
                 raise self.fault("the weight is given twice")
 
@@ -166,9 +176,8 @@ def read_graphml(path: PathLike, content: str | bytes, options: Options) -> Edge
     # igraph numbers the nodes n0, n1, ... and keeps their names in an attribute.
     numbered = all(node.ids[0] == f"n{at}" for at, node in enumerate(nodes))
     name_keys = ["name"] if numbered else []
-    return list_records(
-        path, nodes, edges, options, name_keys=name_keys, directed=document.directed
-    )
+    one_way = np.array(document.arcs) if len(set(document.arcs)) > 1 else any(document.arcs)
+    return list_records(path, nodes, edges, options, name_keys=name_keys, one_way=one_way)
 
 
 def graphml_lines(

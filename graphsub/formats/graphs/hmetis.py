@@ -5,14 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from graphsub.formats.files import PathLike
+from graphsub.formats.graphs.counts import check_claim, check_count, split_header
 from graphsub.formats.graphs.metis import (
-    split_header,
     vertex_weight_columns,
     vertex_weights,
     whole_weights,
 )
-from graphsub.formats.graphs.options import Options, check_claim, check_count, read_weights
+from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import Fields
+from graphsub.formats.weights import read_weights
 from graphsub.functions.cut import CutFunction
 from graphsub.functions.hypergraph import HypergraphCut
 from graphsub.graphs.edge_list import HyperedgeList, NumberNames

@@ -2,25 +2,27 @@
 
 import logging
 import re
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from graphsub.arrays import Ids, Ints
-from graphsub.formats.files import PathLike
-from graphsub.formats.graphs.edge_ends import number_ends
-from graphsub.formats.graphs.options import Options, read_weights
+from graphsub.formats.files import PathLike, line_at
+from graphsub.formats.graphs.counts import check_totals
+from graphsub.formats.options import Options
+from graphsub.formats.tables.ends import number_ends, number_sides
 from graphsub.formats.tables.fields import Fields
-from graphsub.formats.tables.table import find_column, split_table
+from graphsub.formats.tables.splitting import split_table
+from graphsub.formats.tables.table import Table
+from graphsub.formats.weights import table_weights
 from graphsub.graphs.edge_list import EdgeList
 
 logger = logging.getLogger(__name__)
 
 BANNER = re.compile(
     r"""\s*"?%[ \t]*(sym|asym|bip)(?:[ \t,;]+(\w+))?[ \t,;"]*(?:\n|\Z)"""
-    r"""(?:\s*"?%[ \t]*(\d{1,18})[ \t,;]+(\d{1,18})[ \t,;]+(\d{1,18}))?""",
-    re.IGNORECASE,
+    r"""(?:\s*"?%[ \t]*(\d{1,18})(?:[ \t,;]+(\d{1,18})[ \t,;]+(\d{1,18}))?[ \t,;"]*$)?""",
+    re.IGNORECASE | re.MULTILINE,
 )
 
 
@@ -31,32 +33,25 @@ def read_konect(path: PathLike, text: str, options: Options) -> EdgeList:
     rows = split_table(path, re.sub(r'\A(?:\s*"%.*)+', _as_comments, text), options.separator)
     rows.require((rows.widths >= 2) & (rows.widths <= 4), "expected 'u v [weight [time]]'")
     ends = rows.column(0), rows.column(1)
-    ids = [end.integers("a vertex id") for end in ends]
-    attributes: dict[str, Sequence[Any]] = {}
-    names: Sequence[str]
-    if shape == "bip":
-        (left, u), (right, v) = (np.unique(side, return_inverse=True) for side in ids)
-        edges = np.column_stack([u, v + len(left)]).astype(np.int32)
-        names = [f"L{i}" for i in left.tolist()] + [f"R{i}" for i in right.tolist()]
-        attributes["side"] = ["left"] * len(left) + ["right"] * len(right)
-    else:
-        edges, names = number_ends(*ends)
+    for end in ends:
+        end.integers("a vertex id")
+    edges, names, *sides = (number_sides if shape == "bip" else number_ends)(*ends)
+    listed = EdgeList(len(names), edges, None, names, one_way=shape == "asym")
+    listed = replace(listed, attributes={"side": sides[0]}) if sides else listed
     if banner and banner[3]:
-        m, n = int(banner[3]), int(banner[4]) + (int(banner[5]) if shape == "bip" else 0)
-        if (m, n) != (len(rows), len(names)):
-            logger.warning(
-                "%s announces %d edges on %d vertices, but lists %d on %d; is it complete?",
-                *(path, m, n, len(rows), len(names)),
-            )
-
-    weights = None
-    if options.weight_column is not None:
-        weights = read_weights(rows.column(find_column(rows, None, options.weight_column)), options)
-    elif weighting == "dynamic":
-        edges = edges[_present(rows, edges if shape != "sym" else np.sort(edges))]
-    elif weighting != "unweighted" or (abs(rows.column(2).codes) != 1).any():
-        weights = read_weights(rows.column(2), options)
-    return EdgeList(len(names), edges, weights, names, shape == "asym", attributes=attributes)
+        n = banner[5] and int(banner[4]) + int(banner[5]) * (shape == "bip")
+        check_totals(path, line_at(text, banner.start(3)), listed, n or None, int(banner[3]))
+    if options.weight_column is None and weighting == "dynamic":
+        return listed.select(_present(rows, edges if shape != "sym" else np.sort(edges)))
+    if options.weight_column is None and weighting == "unweighted":
+        third = rows.column(2)
+        if (abs(third.codes) == 1).all() or third.holds_times():
+            return listed
+    weights = table_weights(Table(None, rows), [2, 3], options)[1]
+    if weighting == "positive" or weighting.startswith("multi"):  # each line is an edge of its own
+        counted = np.ones(len(edges)) if weights is None and not options.unweighted else weights
+        return replace(listed, weights=counted, oriented=False)
+    return replace(listed, weights=weights)
 
 
 def _as_comments(quoted_comments: re.Match[str]) -> str:

@@ -9,14 +9,15 @@ import numpy as np
 
 from graphsub.arrays import Floats, Ids
 from graphsub.formats.files import PathLike, line_at, refusal, shown
-from graphsub.formats.graphs.metis import split_header
-from graphsub.formats.graphs.options import Options, check_claim, check_count, read_weights
+from graphsub.formats.graphs.counts import check_claim, check_count, split_header
+from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import Fields
+from graphsub.formats.weights import read_weights
 from graphsub.graphs.edge_list import EdgeList, NumberNames
 
-BANNER = re.compile(r"^[ \t]*%+[ \t]*matrix ?market[ \t]+(matrix\b.*)", re.I | re.M)
+BANNER = re.compile(r"(?:.*\n)*?[ \t]*%+[ \t]*matrix ?market[ \t]+(matrix\b.*)", re.I)
 _KIND = re.compile(
-    r"matrix (coordinate|array) (pattern|integer|real|double|complex)"
+    r"matrix (coordinate|array) (?:unsigned[- ])?(pattern|integer|real|double|complex)"
     r"(?: (general|symmetric|skew-symmetric|hermitian))?"
 )
 
@@ -24,8 +25,8 @@ _KIND = re.compile(
 def read_matrix_market(path: PathLike, text: str, options: Options) -> EdgeList:
     """Read a square matrix as the adjacency matrix of a graph."""
     layout, field, symmetry = "coordinate", None, "general"
-    if banner := BANNER.search(text[:10_000]):
-        line = line_at(text, banner.start())
+    if banner := BANNER.match(text[:10_000]):
+        line = line_at(text, banner.start(1))
         if not (kind := _KIND.fullmatch(" ".join(banner[1].lower().split()))):
             raise refusal(path, line, f"unknown kind of matrix {shown(banner[1])}")
         layout, field, symmetry = kind.groups("general")
@@ -50,7 +51,7 @@ def read_matrix_market(path: PathLike, text: str, options: Options) -> EdgeList:
         check_claim(header, len(text), n, entries, "entries")
         check_count(rows, entries, "entries")
         edges, weights = _array(rows, n, field, symmetry, options)
-    return EdgeList(n, edges, weights, NumberNames.from_one(n), one_way=symmetry == "general")
+    return EdgeList(n, edges, weights, NumberNames.from_one(n), symmetry == "general")
 
 
 def _coordinates(

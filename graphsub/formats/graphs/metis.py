@@ -9,9 +9,11 @@ import numpy as np
 
 from graphsub.arrays import Floats, Ids, Ints
 from graphsub.errors import InputError
-from graphsub.formats.files import PathLike, shown
-from graphsub.formats.graphs.options import Options, check_claim, check_count, read_weights
+from graphsub.formats.files import PathLike
+from graphsub.formats.graphs.counts import check_claim, check_count, split_header
+from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import Column, Fields
+from graphsub.formats.weights import read_weights
 from graphsub.functions.cut import CutFunction
 from graphsub.graphs.edge_list import EdgeList, NumberNames
 from graphsub.graphs.listing import unmirrored
@@ -35,45 +37,53 @@ def read_metis(path: PathLike, text: str, options: Options) -> EdgeList:
     # In the files of the 10th DIMACS Challenge, 100 marks loops and repeats instead of sizes.
     multigraph = code == 100 and rows.widths.sum() != 2 * m + n
     sized -= multigraph
-    lead, step = sized + vertex_weighted * max(ncon, 1), 1 + weighted
+    lead = sized + vertex_weighted * max(ncon, 1)
     if lead > len(text):
         raise header.fault(0, f"ncon is {ncon}, more than the file can hold")
     rows.require(rows.widths >= lead, f"fmt {code:03} puts {lead} numbers before the neighbours")
-    degrees, unpaired = np.divmod(rows.widths - lead, step)
-    rows.require(unpaired == 0, "expected a weight after each neighbour")
-
-    entries = rows.after(lead)
-    neighbours = Column(rows, entries.codes[::step], degrees)
-    heads = neighbours.vertices(n)
-    tails = np.repeat(np.arange(n, dtype=np.int32), degrees)
-    weights = (
-        read_weights(Column(rows, entries.codes[1::2], degrees), options) if weighted else None
-    )
-    _check_both_ends(neighbours, tails, heads, weights)
-    once = tails <= heads
-    edges = np.column_stack([tails[once], heads[once]])
-    if len(heads) != 2 * m and m != len(edges) and not (multigraph and m == len(heads)):
+    edges, weights = adjacency_lists(rows, lead, weighted, options)
+    arcs = (int(rows.widths.sum()) - lead * n) // (1 + weighted)
+    if arcs != 2 * m and m != len(edges) and not (multigraph and m == arcs):
         raise header.fault(0, f"the header announces {m:,} edges, but {len(edges):,} are listed")
 
     attributes = {
         "size" if column < sized else weight_name(column - sized): vertex_weights(rows, column)
         for column in range(lead if n else 0)
     }
-    kept = None if weights is None else weights[once]
     own = tuple(attributes)[sized:]
     names = NumberNames.from_one(n)
-    return EdgeList(n, edges, kept, names, False, False, attributes, instance_weights=own)
+    return EdgeList(n, edges, weights, names, False, False, attributes, instance_weights=own)
 
 
-def split_header(fields: Fields, form: str, most: int) -> tuple[Fields, Fields]:
-    """Return the first row that is not blank, which holds 2 to `most` numbers, and the rest."""
-    if not fields.widths.any():
-        raise fields.fault(0, f"the file is empty; expected the header '{form}'")
-    at = int((fields.widths > 0).argmax())
-    header, words = fields[at : at + 1], fields.row(at)
-    if not 2 <= len(words) <= most or not all(word.isdecimal() for word in words):
-        raise header.fault(0, f"expected the header '{form}', found {shown(' '.join(words))}")
-    return header, fields[at + 1 :]
+def adjacency_lists(
+    rows: Fields,
+    lead: int,
+    weighted: int,
+    options: Options,
+    ids: Ints | None = None,
+    *,
+    weight_first: bool = False,
+) -> tuple[Ids, Floats | None]:
+    """Return each edge once, from the neighbours that follow `lead` fields on each vertex's line."""
+    n, step, at = len(rows), 1 + weighted, weighted * weight_first
+    degrees, unpaired = np.divmod(rows.widths - lead, step)
+    rows.require(unpaired == 0, "expected a weight after each neighbour")
+    entries = rows.after(lead).codes
+    neighbours = Column(rows, entries[at::step], degrees)
+    tails, heads = np.repeat(np.arange(n, dtype=np.int32), degrees), neighbours.vertices(n, ids)
+    cells = Column(rows, entries[1 - at :: 2], degrees)
+    weights = read_weights(cells, options) if weighted else None
+    if (arc := unmirrored(tails, heads, weights)) is not None:
+        u, v = (end[arc] + 1 if ids is None else ids[end[arc]] for end in (tails, heads))
+        if weights is None or not ((tails == heads[arc]) & (heads == tails[arc])).any():
+            cause = (
+                f"an edge is listed at only one of its two ends: {u} lists {v}, but not in return"
+            )
+        else:
+            cause = f"vertices {u} and {v} list their edge with different weights"
+        raise neighbours.fault(arc, cause)
+    once = tails <= heads
+    return np.column_stack([tails[once], heads[once]]), None if weights is None else weights[once]
 
 
 def weight_name(index: int) -> str:
@@ -114,17 +124,6 @@ def _vertex_lines(rows: Fields, n: int, entries: int) -> Fields:
         return replace(rows, first=first, widths=widths, lines=np.append(rows.lines, line))
     check_count(rows, n, "vertex lines")
     return rows
-
-
-def _check_both_ends(neighbours: Column, tails: Ids, heads: Ids, weights: Floats | None) -> None:
-    if (at := unmirrored(tails, heads, weights)) is None:
-        return
-    u, v = tails[at] + 1, heads[at] + 1
-    if weights is None or not ((tails == v - 1) & (heads == u - 1)).any():
-        cause = f"an edge is listed at only one of its two ends: {u} lists {v}, but not in return"
-    else:
-        cause = f"vertices {u} and {v} list their edge with different weights"
-    raise neighbours.fault(at, cause)
 
 
 def whole_weights(weights: Any, format: str, least: int) -> Ints:

@@ -11,22 +11,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from graphsub.arrays import Floats, Ids
+from graphsub.arrays import Floats, Ids, Ints, Mask
+from graphsub.errors import warn
 from graphsub.formats.files import PathLike, refusal, shown, unescaped
-from graphsub.formats.graphs.options import Options, check_claim, check_count, read_weights
+from graphsub.formats.graphs.counts import check_claim, check_count
+from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import EMPTY, Column, Fields
-from graphsub.graphs.edge_list import EdgeList, NumberNames
-from graphsub.graphs.listing import is_mirrored
+from graphsub.formats.weights import read_weights
+from graphsub.graphs.edge_list import EdgeList, NumberNames, Vertices
 
 logger = logging.getLogger(__name__)
 
 BANNER = re.compile(r"(?:\s*[%#].*\n)*+\s*\*(network|vertices)\b", re.IGNORECASE)
 _SECTION = re.compile(r"^[ \t]*\*[ \t]*(\w*)(.*)\n?", re.MULTILINE)
 _VERTEX = re.compile(r'\s*(\S++)\s*(?:"(.*?)"(?!\S)|([^\s"]\S*)|$)')
-_LINKS = ("edges", "arcs", "edgeslist", "arcslist", "matrix")
+_LINKS = ("edges", "arcs", "edgeslist", "arcslist", "matrix", "links")
+_RELATION = re.compile(r':\s*(\d+)\s*"?([^"]*)')
 _OBJECTS = ("partition", "vector", "permutation", "cluster", "hierarchy")
 # How an edge is drawn. These may stand where its weight would.
 _DRAWING = re.compile(r"w|c|p|s|a|ap|l|lp|lr|lphi|lc|la|fos|font|[hak][12]")
+
+_Links = tuple[Ids, Floats | None, bool]  # edges, weights, and whether they are arcs
 
 
 class _Section(NamedTuple):
@@ -41,12 +46,6 @@ class _Section(NamedTuple):
         return replace(rows, lines=rows.lines + self.line)
 
 
-class _Links(NamedTuple):
-    edges: Ids
-    weights: Floats | None
-    directed: bool
-
-
 def read_pajek(path: PathLike, text: str, options: Options) -> EdgeList:
     """Read the first network of a Pajek file. Its partitions and vectors become attributes."""
     sections = list(_sections(path, text))
@@ -55,31 +54,52 @@ def read_pajek(path: PathLike, text: str, options: Options) -> EdgeList:
     if not sections or sections[0].kind != "vertices":
         raise refusal(path, sections[0].line if sections else 1, "expected '*Vertices n'")
     header = Fields.from_rows(path, [(sections[0].line, sections[0].argument.split())])
-    header.require((header.widths == 1) | (header.widths == 2), "expected '*Vertices n'")
-    n, first_mode = [*header.after(0).integers("the number of vertices").tolist(), 0][:2]
-    check_claim(header, len(text), n, 0)
+    header.require(header.widths <= 2, "expected '*Vertices n'")
+    counts = header.after(0).integers("the number of vertices").tolist()
+    check_claim(header, len(text), max(counts, default=0), 0)
+    (names, attributes), ids = _vertices(sections[0], counts[0] if counts else None, options)
+    n, first_mode, attributes = len(names), sum(counts[1:]), dict(attributes)
     header.require(np.array([first_mode <= n]), "the first mode cannot exceed the whole")
-    names, attributes = _names(sections[0], n)
 
     links, owner = [], None
     for section in sections[1:]:
         if section.kind in _LINKS and owner is None:
-            links.append(_links(section, n, first_mode, options))
+            links.append(section)
         elif section.kind in _OBJECTS:
             owner = section
         elif section.kind == "vertices" and owner is not None:
             if owner.kind in ("partition", "vector") and section.argument.split()[:1] == [str(n)]:
                 attributes[owner.argument.strip('"') or owner.kind] = _values(section, owner, n)
         elif section.kind == "network":
-            logger.warning("%s, line %d: only the first network is read", path, section.line)
+            warn(f"{path}, line {section.line}: only the first network is read")
             break
         else:
             raise refusal(path, section.line, f"unexpected section {shown('*' + section.kind)}")
     if not links:
-        logger.warning("%s has no section '*Edges' or '*Arcs', so the graph has no edges", path)
-    edges, weights = _joined(links)
-    directed = bool(links) and all(part.directed for part in links if len(part.edges))
-    return EdgeList(n, edges, weights, names, directed, attributes=attributes)
+        cause = "the file has no section of edges, '*Edges' or '*Arcs'; it may be cut short"
+        raise refusal(path, text.rstrip().count("\n") + 1, cause)
+    marked = [(_RELATION.match(s.argument), s) for s in links]
+    relations = {found[1]: found[2] or found[1] for found, _ in marked if found}
+    kept = chosen_relations(path, relations, options.relation)
+    links = [s for found, s in marked if (found[1] in kept if found else kept == set(relations))]
+    edges, weights, arcs = _joined([_links(s, n, ids, first_mode, options) for s in links])
+    if len(kept) > 1 and weights is None and not options.unweighted:
+        weights = np.ones(len(edges))  # so that the relations add up
+    one_way = arcs if arcs.any() and not arcs.all() else bool(arcs.any())
+    unsaid = all(section.kind == "links" for section in links)
+    return EdgeList(n, edges, weights, names, None if unsaid else one_way, attributes=attributes)
+
+
+def chosen_relations(path: PathLike, known: dict[str, str], wanted: str | int | None) -> set[str]:
+    """Return the keys of the relation that is `wanted` by key or name, or all for their sum."""
+    found = {key for key, name in known.items() if str(wanted) in (key, name)}
+    if found or wanted == "sum" or (wanted is None and len(known) < 2):
+        return found or set(known)
+    names = ", ".join(map(repr, list(known.values())[:30])) or "none"
+    cause = "there are several relations" if wanted is None else f"no relation is called {wanted!r}"
+    raise refusal(
+        path, None, f"{cause}; choose one of {names} with --relation, or all with --relation sum"
+    )
 
 
 def _sections(path: PathLike, text: str) -> Iterator[_Section]:
@@ -94,31 +114,36 @@ def _sections(path: PathLike, text: str) -> Iterator[_Section]:
         line += 1 + body.count("\n")
 
 
-def _names(section: _Section, n: int) -> tuple[Sequence[str], dict[str, Sequence[Any]]]:
-    """Return the labels as names if they tell the vertices apart, and else as an attribute."""
+def _vertices(section: _Section, n: int | None, options: Options) -> tuple[Vertices, Ints | None]:
+    """Return the vertices, named by their labels if these differ, and their ids unless 1 to n."""
     listed = []
     for line, text in enumerate(section.text.split("\n"), section.line + 1):
         if text.strip() and not text.lstrip().startswith(("%", "#")):
             if not (found := _VERTEX.match(text)):
                 raise refusal(section.path, line, f"a quote does not close in {shown(text)}")
             listed.append((line, found[1], unescaped(found[2] or "") or found[3]))
-    if not listed:
-        return NumberNames.from_one(n), {}
     rows = Fields.from_rows(section.path, ((line, [vertex]) for line, vertex, _ in listed))
+    written = rows.column(0).integers("a vertex id")
+    n = len(listed) if n is None else n
+    ids = written if len(listed) == n > 0 and not 1 <= written.min() <= written.max() <= n else None
+    numbers = NumberNames.from_one(n) if ids is None else NumberNames(ids)
     labels: dict[int, str] = {}
-    for row, v in enumerate(rows.column(0).vertices(n).tolist()):
+    for row, v in enumerate(rows.column(0).vertices(n, ids).tolist()):
         if v in labels:
-            raise rows.fault(row, f"vertex {v + 1} is listed twice; is a line '*Edges' missing?")
-        labels[v] = listed[row][2] or str(v + 1)
-    names = [labels.get(v, str(v + 1)) for v in range(n)]
-    if len(set(names)) == n:
-        return names, {}
-    logger.info("the labels repeat, so the vertices' numbers are their names")
-    return NumberNames.from_one(n), {"label": names}
+            raise rows.fault(row, f"vertex {numbers[v]} is listed twice; is '*Edges' missing?")
+        labels[v] = listed[row][2] or numbers[v]
+    names = [labels.get(v) or numbers[v] for v in range(n)] if listed else numbers
+    if options.names is None and (not listed or len(set(names)) == n):
+        return Vertices(names, {}), ids
+    if options.names is None:
+        logger.info("the labels repeat, so the vertices' numbers are their names")
+    return Vertices(numbers, {"label": names}), ids
 
 
-def _links(section: _Section, n: int, first_mode: int, options: Options) -> _Links:
-    rows, directed = section.rows(), not section.kind.startswith("edges")
+def _links(
+    section: _Section, n: int, ids: Ints | None, first_mode: int, options: Options
+) -> _Links:
+    rows, directed = section.rows(), section.kind.startswith("arcs")
     if section.kind == "matrix":
         entries, columns = rows.after(0), n - first_mode
         if len(entries.codes) != (first_mode or n) * columns:
@@ -128,36 +153,30 @@ def _links(section: _Section, n: int, first_mode: int, options: Options) -> _Lin
         row, column = np.divmod(filled, max(columns, 1))
         weights = read_weights(entries, options)
         edges = np.column_stack([row, column + first_mode]).astype(np.int32)
-        return _Links(edges, None if weights is None else weights[filled], not first_mode)
-    tails = rows.column(0).vertices(n)
+        return edges, None if weights is None else weights[filled], not first_mode
+    tails = rows.column(0).vertices(n, ids)
     if section.kind.endswith("list"):
-        edges = np.column_stack([np.repeat(tails, rows.widths - 1), rows.after(1).vertices(n)])
-        return _Links(edges, None, directed)
+        heads = rows.after(1).vertices(n, ids)
+        return np.column_stack([np.repeat(tails, rows.widths - 1), heads]), None, directed
+    if section.argument.isdecimal() and len(section.argument) < 19:
+        check_count(rows, int(section.argument), "edges")
     rows.require(rows.widths >= 2, "expected the two ends of an edge")
     codes = rows.column(2).codes.copy()
     drawing = [~at for at, word in enumerate(rows.words) if _DRAWING.fullmatch(word)]
     codes[np.isin(codes, drawing)] = EMPTY
-    edges = np.column_stack([tails, rows.column(1).vertices(n)])
-    return _Links(edges, read_weights(Column(rows, codes), options), directed)
+    edges = np.column_stack([tails, rows.column(1).vertices(n, ids)])
+    return edges, read_weights(Column(rows, codes), options), directed
 
 
-def _joined(links: Sequence[_Links]) -> tuple[Ids, Floats | None]:
-    none = _Links(np.empty((0, 2), np.int32), np.empty(0), False)
-    parts = [none, *links]
-    edges = np.concatenate([part.edges for part in parts])
-    if all(part.weights is None for part in links):
-        return edges, None
-    if missing := sum(len(part.edges) for part in links if part.weights is None):
-        logger.warning("edges without a weight, which weigh 1: %d", missing)
-    weights = np.concatenate(
-        [np.ones(len(part.edges)) if part.weights is None else part.weights for part in parts]
-    )
-    arcs = np.concatenate([np.full(len(part.edges), part.directed) for part in parts])
-    if arcs.any() and not arcs.all() and is_mirrored(edges[arcs, 0], edges[arcs, 1], weights[arcs]):
-        logger.info("every arc has its reverse with one weight, and the two count as one edge")
-        kept = ~arcs | (edges[:, 0] <= edges[:, 1])
-        return edges[kept], weights[kept]
-    return edges, weights
+def _joined(parts: Sequence[_Links]) -> tuple[Ids, Floats | None, Mask]:
+    edges = np.concatenate([pairs for pairs, _, _ in parts])
+    arcs = np.concatenate([np.full(len(pairs), directed) for pairs, _, directed in parts])
+    if all(weights is None for _, weights, _ in parts):
+        return edges, None, arcs
+    if missing := sum(len(pairs) for pairs, weights, _ in parts if weights is None):
+        warn(f"edges without a weight, which weigh 1: {missing}")
+    filled = [np.ones(len(pairs)) if weights is None else weights for pairs, weights, _ in parts]
+    return edges, np.concatenate(filled), arcs
 
 
 def _values(section: _Section, owner: _Section, n: int) -> Sequence[Any]:

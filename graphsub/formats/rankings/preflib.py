@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 EXTENSIONS = (".soc", ".soi", ".toc", ".toi")
 # Every order becomes a row with a score for every alternative.
-MAX_SCORES = 500_000_000
+MAX_SCORES = 50_000_000
 
 _METADATA = re.compile(r"#\s*([A-Za-z ]+?)\s*(\d{1,18})?\s*:(.*)")
 _ID = r"\s*[0-9]{1,18}\s*"

@@ -1,21 +1,17 @@
 """Read rankings from whichever kind of file holds them."""
 
-import logging
-
 import numpy as np
 
 from graphsub.errors import InputError
-from graphsub.formats.files import PathLike, read_text
+from graphsub.formats.files import PathLike, read_text, refusal
 from graphsub.formats.rankings.preflib import is_preflib, read_preflib
 from graphsub.formats.rankings.scores import Rankings, read_score_table
-
-logger = logging.getLogger(__name__)
 
 
 def read_rankings(
     path: PathLike,
     *,
-    ranks: bool = False,
+    ranks: bool | None = None,
     header: bool | None = None,
     id_column: str | int | None = None,
     count_column: str | int | None = None,
@@ -24,19 +20,25 @@ def read_rankings(
 ) -> Rankings:
     """Read a PrefLib file (.soc, .soi, .toc, .toi), or any other file as a table of scores.
 
-    The result has `scores` and `counts` for `LovaszKMeans.fit`, and the names `items` and `rows`.
-
     Parameters
     ----------
+    path, encoding, separator
+        As for `read_function`.
     ranks
-        The table's lower numbers are better, as with places. The scores are their negatives.
+        Whether the table's lower numbers are better, as with places. It must be given if every
+        row holds 1 to n once.
     header
         Whether the first row names the items; by default, if it holds text.
     id_column
         The column that names the rows, by its heading or its number from 1. By default the first
         if it has a heading such as "id", or else the first that holds text.
     count_column
-        The column that says how many voters a row stands for.
+        The column that says how many voters a row stands for. For both, ``"none"`` means none.
+
+    Returns
+    -------
+    Rankings
+        With `scores` and `counts` for `LovaszKMeans.fit`, and the names `items` and `rows`.
     """
     text = read_text(path, encoding)
     if is_preflib(path, text):
@@ -56,10 +58,7 @@ def read_rankings(
     )
     if ranks:
         return table._replace(scores=0.0 - table.scores)
-    if (np.sort(table.scores[:1000]) == np.arange(1, len(table.items) + 1)).all():
-        logger.warning(
-            "%s: the rows look like places, but higher numbers count as better; "
-            "if 1 is the best, use --ranks",
-            path,
-        )
+    if ranks is None and (np.sort(table.scores) == np.arange(1, len(table.items) + 1)).all():
+        cause = f"each row holds 1 to {len(table.items)} once, so these may be places or scores"
+        raise refusal(path, None, f"{cause}; use --ranks if 1 is the best, and else --scores")
     return table

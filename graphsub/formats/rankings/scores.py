@@ -7,9 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from graphsub.arrays import Floats
+from graphsub.errors import warn
 from graphsub.formats.files import PathLike, shown
+from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import EMPTY, Column, Fields, is_number, marks_missing
-from graphsub.formats.tables.table import find_column, split_table, without_title
+from graphsub.formats.tables.splitting import split_table
+from graphsub.formats.tables.table import Row, Table, find_table
+from graphsub.formats.tables.titles import means
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +22,7 @@ _VOTER = "voter|user|judge|rater|respondent|participant|subject|student|person|c
 _RECORD = rf"(.*[ _.-])?id|({_VOTER})id"
 _RECORD_HEADING = re.compile(rf"{_RECORD}|time ?stamp", re.IGNORECASE)
 _ID_HEADING = re.compile(rf"|#|unnamed: 0|index|row|name|no\.?|{_VOTER}|{_RECORD}", re.IGNORECASE)
-_COUNT_HEADING = re.compile(r"counts?|voters|votes|freq(uency)?|weight", re.IGNORECASE)
+_COUNT = "counts?|voters|votes|freq(uency)?|weight"
 _VALUE_HEADING = re.compile(r"rating|score|rank|value", re.IGNORECASE)
 _SUMMARY = re.compile(r"((grand )?totals?|sum|mean|median|average|avg):?", re.IGNORECASE)
 _SCORE_IN_WORDS = re.compile(r"[0-9.,]+ ?(stars?|points?|pts|/ ?[0-9]+)", re.IGNORECASE)
@@ -62,21 +66,27 @@ def read_score_table(
     separator: str | None = None,
 ) -> Rankings:
     """Read a table whose columns are items, but for one of row names and one of counts."""
-    if re.match(r"#[,;\t][^,;\s]", text):  # the heading of row numbers, not a comment
-        text = '"#"' + text[1:]
-    table = without_title(split_table(path, text, separator))
-    titles = table.row(0) if (_has_header(table) if header is None else header) else None
-    body = table if titles is None else table[1:]
-    width = int(table.widths[0])
-    if not len(body):
-        raise table.fault(0, "there is a header, but no row of scores")
-    if titles is not None and (body.widths == width + 1).all() and _holds_names(body.column(0)):
-        titles, width = ["", *titles], width + 1  # R leaves out the heading of the row names
-    counted = None if count_column is None else find_column(body, titles, count_column)
+    fields, options = split_table(path, text, separator), Options(header=header)
+    wanted = [None if column == "none" else column for column in (id_column, count_column)]
+    table = find_table(fields, options, lambda row: all(map(_is_name, row)), _settle, wanted)
+    if (
+        table.header is None
+        and header is None
+        and len(fields) > 1
+        and means(fields.row(0)[0], _VOTER, "name")
+    ):
+        table = Table(fields.row(0), fields[1:])  # the items are called by numbers
+    body, titles = table.rows, table.header
+    width = len(titles) if titles else int(body.widths[0])
     headings = titles or [""] * width
-    named = _id_column(body, titles) if id_column is None else find_column(body, titles, id_column)
+    counted = None if wanted[1] is None else table.find(wanted[1])
+    named = None if wanted[0] is None else table.find(wanted[0])
+    named = _id_column(body, titles) if id_column is None else named
+    if count_column is None and (found := [t for t in headings if means(t, _COUNT)]):
+        cause = f"{shown(found[0])} may count voters or be an item; say which with --count-column"
+        raise fields.fault(0, f"{cause} {found[0]} or --count-column none")
     if named is not None:
-        _refuse_one_score_a_row(table, body.column(named), headings)
+        _refuse_one_score_a_row(fields, body.column(named), headings)
         body = _without_summaries(body, named)
     others = (column for column in range(width) if column not in (named, counted))
     columns = [column for column in others if _is_item(body, column, headings[column])]
@@ -88,13 +98,13 @@ def read_score_table(
             "every row needs a score for every item",
         )
     if len(columns) < 2:
-        raise table.fault(
+        raise fields.fault(
             0,
             f"an order needs at least 2 columns of scores, found {len(columns)}; "
             "give each item a column of numbers",
         )
     items = numbered(len(columns)) if titles is None else [titles[column] for column in columns]
-    _check_items(table, items)
+    _check_items(fields, items)
     scores = np.empty((len(body), len(columns)))
     for index, (column, item) in enumerate(zip(columns, items, strict=True)):
         scores[:, index] = _finite(body.column(column), f"the score of {shown(item)}")
@@ -115,33 +125,12 @@ def _is_name(text: str) -> bool:
 
 def _holds_names(column: Column) -> bool:
     """Whether more fields are text than numbers. A few among numbers are faulty scores."""
-    sample = column.fields.texts(column.codes[column.codes != EMPTY][:1000])
+    sample = column.sample()
     return sum(map(_is_name, sample)) > sum(map(_is_score, sample))
 
 
-def _has_header(table: Fields) -> bool:
-    # Text is a heading if it stands over numbers.
-    if any(
-        not (is_number(text) or marks_missing(text) or _holds_names(table[1:].column(column)))
-        for column, text in enumerate(table.row(0))
-    ):
-        return True
-    # Items may be called by numbers. Then only the corner can show that this row is a header.
-    if _ID_HEADING.fullmatch(corner := table.row(0)[0]) and (
-        corner or (table.column(0).codes != EMPTY).any()
-    ):
-        return True
-    if all(map(_is_name, table.row(0))):
-        return True
-    if len(table) > 1 and table.row(0) == [str(i) for i in range(table.widths[0])]:
-        raise table.fault(
-            0, "this row may number the columns or hold scores; say --header or --no-header"
-        )
-    logger.info(
-        "%s: the first row holds numbers, so it is read as scores; --header makes it item names",
-        table.path,
-    )
-    return False
+def _settle(row: Row, below: Fields) -> bool | None:
+    return None if row[0] == "0" or any(map(_is_name, row)) else False
 
 
 def _id_column(body: Fields, titles: list[str] | None) -> int | None:
@@ -152,11 +141,8 @@ def _id_column(body: Fields, titles: list[str] | None) -> int | None:
             logger.info("%s: the first column, %s, names the rows", body.path, shown(titles[0]))
             return 0
         if len(body) > 5 and first.codes[0] >= 0 and (np.diff(first.codes) == 1).all():
-            logger.warning(
-                "%s: the first column counts upward but is read as scores; "
-                "--id-column 1 makes it the row names",
-                body.path,
-            )
+            cause = "the first column counts upward, so it may number the rows"
+            raise body.fault(0, f"{cause}; if so use --id-column 1, and else --id-column none")
     width = len(titles) if titles else int(body.widths[0])
     return next((column for column in range(width) if _holds_names(body.column(column))), None)
 
@@ -165,17 +151,11 @@ def _is_item(body: Fields, index: int, heading: str) -> bool:
     """Whether a column holds an item's scores. Says why not, unless it is blank."""
     column, where = body.column(index), f"{body.path}: column {index + 1}"
     if _holds_names(column):
-        logger.warning("%s holds text, and is left out", where)
+        warn(f"{where} holds text, and is left out")
         return False
     if _SUMMARY.fullmatch(heading) or _RECORD_HEADING.fullmatch(heading):
-        logger.warning("%s, %s, is left out; rename it if it is an item", where, shown(heading))
+        warn(f"{where}, {shown(heading)}, is left out; rename it if it is an item")
         return False
-    if _COUNT_HEADING.fullmatch(heading):
-        logger.warning(
-            "%s, %s, is read as an item; if it counts voters, name it with --count-column",
-            where,
-            shown(heading),
-        )
     return bool(heading or (column.codes != EMPTY).any())
 
 
@@ -186,32 +166,32 @@ def _without_summaries(body: Fields, named: int) -> Fields:
         if _SUMMARY.fullmatch(name := names.text(row)):
             kept[row] = False
             where = f"{body.path}, line {body.lines[row]}"
-            logger.warning("%s: %s is taken for a summary and left out", where, shown(name))
+            warn(f"{where}: {shown(name)} is taken for a summary and left out")
     if not kept.any():
         raise body.fault(0, "there is a summary, but no row of scores")
     return body if kept.all() else body[kept]
 
 
-def _refuse_one_score_a_row(table: Fields, names: Column, headings: list[str]) -> None:
+def _refuse_one_score_a_row(fields: Fields, names: Column, headings: list[str]) -> None:
     """Refuse "voter, item, score", whose numbers would pass for the scores of a few items."""
     value = next(filter(_VALUE_HEADING.fullmatch, headings), None)
     if value is None or len(headings) > 5:
         return
     voters = names.texts()
     if len(set(voters)) < len(voters):
-        raise table.fault(
+        raise fields.fault(
             0,
             f"voters repeat and one column is called {shown(value)}, so a row seems to hold one "
             "score; pivot the table to a row for each voter and a column for each item",
         )
 
 
-def _check_items(table: Fields, items: list[str]) -> None:
+def _check_items(fields: Fields, items: list[str]) -> None:
     seen: set[str] = set()
     for item in items:
         if not item or item in seen:
             fault = f"two columns are called {shown(item)}" if item else "a column has no name"
-            raise table.fault(0, f"{fault}; give each item a name of its own")
+            raise fields.fault(0, f"{fault}; give each item a name of its own")
         seen.add(item)
 
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import logging
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,11 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsub.arrays import Floats, Ids, Ints, Mask
-from graphsub.errors import InputError
+from graphsub.errors import InputError, warn
 from graphsub.formats.files import PathLike, refusal, shown
 from graphsub.kernels.fields import split_lines
-
-logger = logging.getLogger(__name__)
 
 # Below this many characters, Python splits a text sooner than numba compiles the loop.
 COMPILE_FROM = 400_000
@@ -34,6 +32,11 @@ _EXPONENT = re.compile(r"[0-9](\.[0-9]+)?[eE]\+[0-9]{2}")
 _POINTED = re.compile(rf"[0-9]+\.0+|{_EXPONENT.pattern}")
 _MISSING = re.compile(r"|na|n/a|<na>|nan|null|none|\?|-|#(n/a|[a-z/0]+[!?])", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_DATE = re.compile(
+    r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[./]\d\d?[./]\d{4})([ T]\d.*)?|\d\d?(:\d\d){1,2}"
+)
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+SAMPLE = 200  # the fields that tell what kind of value a column holds
 
 
 def is_number(text: str) -> bool:
@@ -44,6 +47,29 @@ def is_number(text: str) -> bool:
 def marks_missing(text: str) -> bool:
     """Whether `text` is how people, R, pandas or a spreadsheet write that there is no value."""
     return _MISSING.fullmatch(text) is not None
+
+
+def is_word(text: str) -> bool:
+    """Whether `text` is neither a number nor a missing value."""
+    return not is_number(text) and not marks_missing(text)
+
+
+def unified(texts: list[str], things: str) -> list[str]:
+    """Give one spelling to texts that Unicode holds equal, and warn of others that look alike."""
+    spelling: dict[str, str] = {}
+    first = {
+        t: spelling.setdefault(unicodedata.normalize("NFC", t), t) for t in dict.fromkeys(texts)
+    }
+    seen: dict[str, str] = {}
+    for text in spelling.values():
+        key = unicodedata.normalize("NFKC", text if text.isascii() else text.translate(_INVISIBLE))
+        key = key.casefold().strip().removesuffix(".")
+        if key[:1].isdigit() and (number := re.fullmatch(r"(\d+)(\.0*)?", key)):
+            key = number[1].lstrip("0") or "0"
+        if seen.setdefault(key, text) != text:
+            warn(f"{seen[key]!r} and {text!r} are read as two different {things}")
+            break
+    return texts if len(first) == len(spelling) else [first[text] for text in texts]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +84,9 @@ class Fields:
     first: Counts  # by row, where its fields begin in `codes`
     widths: Counts  # by row
     lines: Counts  # by row, its line in the file
+    separator: str = ""  # empty for blanks
+    comment: str = ""  # the one just above the first row
+    quoted: bool = False  # whether the first row opens with a quote
 
     @classmethod
     def split(cls, path: PathLike, text: str, *, marks: str, separator: str = "") -> Fields:
@@ -123,6 +152,10 @@ class Fields:
             fields = replace(self, widths=widths)
         return fields if fields.widths.all() else fields[fields.widths > 0]
 
+    def without_first(self) -> Fields:
+        """Return the rows without their first fields."""
+        return replace(self, first=self.first + 1, widths=self.widths - 1)
+
     def fault(self, row: int, cause: str) -> InputError:
         """Return the error for a fault in `row`. A row past the end stands for the last."""
         line = int(self.lines[min(row, len(self) - 1)]) if len(self) else 1
@@ -145,7 +178,8 @@ class Fields:
         """Return one field of each row, which is empty where the row is too short."""
         if len(self) and (width := int(self.widths.min())) > column:
             begin, last = self.first[0] + column, self.first[-1] + column
-            if int(last - begin) == width * (len(self) - 1):  # even rows need no copy
+            even = len(self) == 1 or self.first[1] - self.first[0] == width
+            if even and int(last - begin) == width * (len(self) - 1):  # such rows need no copy
                 return Column(self, self.codes[begin : last + 1 : width])
         codes, present = np.full(len(self), EMPTY), self.widths > column
         codes[present] = self.codes[self.first[present] + column]
@@ -180,6 +214,42 @@ class Column:
 
     def text(self, at: int) -> str:
         return self.fields.texts(self.codes[at : at + 1])[0]
+
+    def is_empty(self) -> bool:
+        return bool((self.codes[:SAMPLE] == EMPTY).all() and (self.codes == EMPTY).all())
+
+    def sample(self) -> list[str]:
+        """Return the first fields that are not empty."""
+        codes = self.codes[:SAMPLE]
+        return self.fields.texts(
+            self.codes[self.codes != EMPTY][:SAMPLE] if EMPTY in codes else codes
+        )
+
+    def holds_numbers(self) -> bool:
+        """Whether more fields are numbers than words. A few words among them are faults."""
+        sample = self.sample()
+        return sum(map(is_number, sample)) > sum(map(is_word, sample))
+
+    def holds_times(self) -> bool:
+        """Whether the fields are dates, or Unix times in seconds or finer that are not all round."""
+        sample = self.sample()
+        if not all(map(is_number, sample)):
+            return all(map(_DATE.fullmatch, sample))
+        values = [float(text.replace(",", ".")) for text in sample]
+        unix = any(all(6e8 < v / unit < 2.2e9 for v in values) for unit in (1, 1e3, 1e6, 1e9))
+        return unix and any(value % 1e7 for value in values)
+
+    def first_fraction(self) -> int | None:
+        """Return the position of an early field that is a number, but not a whole one."""
+        texts = [text.replace(",", ".") for text in self.fields.texts(self.codes[:SAMPLE])]
+        return next((at for at, t in enumerate(texts) if is_number(t) and float(t) % 1 > 0), None)
+
+    def among(self, texts: Sequence[str]) -> Mask:
+        """Return which fields are one of `texts`."""
+        found = np.isin(self.codes, [int(text) for text in texts if _PLAIN.fullmatch(text)])
+        spelled, wanted = np.flatnonzero(self.codes < EMPTY), set(texts)
+        found[spelled] = [text in wanted for text in self.fields.texts(self.codes[spelled])]
+        return found
 
     def first_text(self) -> int | None:
         """Return the position of the first field that is neither empty nor a number."""
@@ -217,9 +287,15 @@ class Column:
             values[at] = int(text.partition(".")[0])
         return values
 
-    def vertices(self, n: int) -> Ids:
-        """Return fields that number vertices from 1 to `n` as indices from 0."""
+    def vertices(self, n: int, declared: Ints | None = None) -> Ids:
+        """Return ids from 1 to `n`, or those `declared` for the vertices, as indices from 0."""
         ids = self.integers("a vertex id")
+        if declared is not None and n:
+            order = np.argsort(declared)
+            found = order[np.minimum(np.searchsorted(declared, ids, sorter=order), n - 1)]
+            if (unknown := declared[found] != ids).any():
+                raise self.fault(int(unknown.argmax()), f"no vertex has the id {ids[unknown][0]}")
+            return found.astype(np.int32)
         if len(ids) and (ids.min() < 1 or ids.max() > n):
             at = int(((ids < 1) | (ids > n)).argmax())
             cause = f"vertex id {ids[at]} is out of range; ids start at 1 and end at {n}"
@@ -252,7 +328,7 @@ class Column:
                 )
         elif texts and 0 <= self.codes.max() < 1000 and all(map(_GROUPED.fullmatch, texts)):
             cause = f"the point in {shown(texts[0])} is read as marking decimals, not thousands"
-            logger.warning("%s", self.fault(int(spelled[0]), cause))
+            warn(str(self.fault(int(spelled[0]), cause)))
         return values
 
 

@@ -1,99 +1,152 @@
 """Group files: a name and a label on each line, a table with a header, or one label a line."""
 
 import logging
-import re
 import unicodedata
 from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from graphsub.constraints.groups import LabelsByPosition
-from graphsub.errors import InputError
+from graphsub.constraints.groups import GroupsLike, LabelsByPosition
+from graphsub.errors import InputError, check_choice
 from graphsub.formats.files import PathLike, read_text, refusal, shown
-from graphsub.formats.graphs.edge_header import plain
-from graphsub.formats.tables.fields import EMPTY, Fields, is_number, marks_missing
-from graphsub.formats.tables.table import (
-    find_column,
-    note_title,
-    split_table,
-    unified,
-    without_title,
-)
+from graphsub.formats.options import Options
+from graphsub.formats.tables.fields import EMPTY, Fields, is_number, marks_missing, unified
+from graphsub.formats.tables.splitting import split_table
+from graphsub.formats.tables.table import Row, Table, find_table
+from graphsub.formats.tables.titles import means
+from graphsub.functions.oracle import SetFunction
 
 logger = logging.getLogger(__name__)
 
-_NAME_TITLE = re.compile(r"(vertex|node)(id|name)?|id|name|variable")
-_GROUP_TITLE = re.compile(
-    r"(group|cluster|class|community|label|part|partition|block|category|target|department|"
-    r"faction|membership|team|type)s?(id|name|label)?"
-)
+Columns = str | int | Sequence[str | int] | None
+Labels = dict[Hashable, Hashable]
+_NAME = r"(vertex|node)(id|name)?|id|name|variable"
+_LABEL = r"(group|cluster|class|community|label|part|partition|block|target|team)s?(id|name)?"
 
 
-class LabelCountError(InputError):
-    """A file with one label a line has too few or too many."""
+def find_groups(
+    f: SetFunction,
+    groups: PathLike,
+    column: Columns = None,
+    encoding: str | None = None,
+    na: str | None = None,
+) -> GroupsLike:
+    """Resolve ``--groups``: vertex attributes joined by commas, or else a file."""
+    text, whole = str(groups), f._whole
+    names, attributes = whole if whole is not None else (f.names, f._attributes)
+    keys = [text] if text in attributes else [part.strip() for part in text.split(",")]
+    if not all(key in attributes for key in keys) or (column and Path(text).exists()):
+        if not Path(text).exists():
+            known = ", ".join(map(repr, attributes)) or "none"
+            cause = f"--groups {text!r} is neither a file nor a vertex attribute"
+            raise InputError(f"{cause}; the attributes are: {known}")
+        found = read_labels(text, column or None, names, encoding, kept=f.names)
+        return _without_missing(text, found, na)
+    if column:
+        raise InputError(f"--group-column names a column of a file, but {text!r} is an attribute")
+    if not any(_is_mark(value) for key in keys for value in attributes[key]):
+        return keys[0] if len(keys) == 1 else keys
+    rows = zip(names, zip(*(attributes[key] for key in keys), strict=True), strict=True)
+    labels = {name: row if len(row) > 1 else row[0] for name, row in rows if None not in row}
+    return _without_missing(f"the attribute {text!r}", labels, na)
 
 
 def read_groups(
     path: PathLike,
-    column: str | int | Sequence[str | int] | None = None,
+    column: Columns = None,
     *,
     names: Sequence[Hashable] | None = None,
     encoding: str | None = None,
     separator: str | None = None,
-) -> dict[Hashable, Hashable]:
-    """Read the group of each vertex, as a mapping from name to label. Both are text.
-
-    The file has a name and a label on each line, or is a table with a header, or has one label a
-    line. A vertex whose label is empty has no group, and is left out.
+    na: str | None = None,
+) -> Labels:
+    """Read a name and a label on each line, a table with a header, or one label a line.
 
     Parameters
     ----------
+    path, encoding, separator
+        As for `read_function`.
     column
         The column of the labels, by title or by number from 1. Several combine into tuples.
     names
         The vertices' names, ``f.names``. They settle whether the first line is a header. With one
-        label a line, line i belongs to ``names[i]``; without `names` its key is the number i,
-        from 0, so pass ``list(groups.values())`` on.
-    encoding, separator
-        As for `read_function`.
+        label a line, line i belongs to ``names[i]``; without `names` its key is the number i.
+    na
+        Whether ``NA`` and its like are ``"missing"`` or a ``"label"``. It must be given if they occur.
+
+    Returns
+    -------
+    dict
+        From name to label, both as text. A vertex whose label is empty is left out.
     """
-    groups = read_labels(path, column, names, encoding, separator)
-    for label in dict.fromkeys(groups.values()):
-        for part in filter(marks_missing, label if isinstance(label, tuple) else [str(label)]):
-            logger.warning("%s: %r is read as a group; for none, leave the label empty", path, part)
-    return groups
+    return _without_missing(path, read_labels(path, column, names, encoding, separator), na)
+
+
+def _is_mark(label: Any) -> bool:
+    parts = label if isinstance(label, tuple) else [label]
+    return any(isinstance(part, str) and part and marks_missing(part) for part in parts)
+
+
+def _without_missing(place: PathLike, groups: Labels, na: str | None) -> Labels:
+    check_choice(na or "label", "na", ("missing", "label"))
+    marks = [label for label in dict.fromkeys(groups.values()) if _is_mark(label)]
+    if marks and na is None:
+        cause = f"{marks[0]!r} may be a group, or mark a missing one"
+        raise refusal(place, None, f"{cause}; say which with --na label or --na missing")
+    if na == "missing":
+        groups.update((name, None) for name, label in groups.items() if label in marks)
+    by_position = isinstance(groups, LabelsByPosition)
+    return groups if by_position else {n: label for n, label in groups.items() if label is not None}
 
 
 def read_labels(
     path: PathLike,
-    column: str | int | Sequence[str | int] | None,
+    column: Columns,
     names: Sequence[Hashable] | None,
     encoding: str | None,
     separator: str | None = None,
-) -> dict[Hashable, Hashable]:
-    """Read a file of groups or of clusters. `read_groups` explains the arguments."""
+    *,
+    kept: Sequence[Hashable] | None = None,
+) -> Labels:
+    """Read groups or clusters. One label a line may also be for those `kept` among the `names`."""
     text = read_text(path, encoding)
-    table = split_table(path, text, separator)
+    fields = split_table(path, text, separator)
     wanted = [] if column is None else [column] if isinstance(column, str | int) else list(column)
-    known = None if names is None else {str(name) for name in names}
-    if known is not None and not text.isascii():
-        _respell(table, known)
-    if _has_one_column(table, text, known):
-        return _by_position(table, text, names)
-    header, rows = _split_header(without_title(table), wanted, known)
-    if header is not None:
-        if len(wanted) == 1 and str(wanted[0]) not in header and "," in str(wanted[0]):
-            wanted = list(str(wanted[0]).split(","))
-        rows.require(rows.widths <= len(header), f"the header has {len(header)} columns")
-    label_columns = [find_column(rows, header, title) for title in wanted]
-    name_column = _name_column(rows, header, label_columns, known)
-    label_columns = label_columns or [_label_column(rows, header, name_column)]
+    if len(wanted) == 1 and "," in str(wanted[0]) and str(wanted[0]) not in fields.words:
+        wanted = [title.strip() for title in str(wanted[0]).split(",")]
+    known = {str(name) for name in (() if names is None else names)}
+    if not text.isascii():  # é may be one character, or an e and an accent
+        spelling = {unicodedata.normalize("NFC", name): name for name in known}
+        respelled = (spelling.get(unicodedata.normalize("NFC", w), w) for w in fields.words)
+        fields.words[:] = [
+            w if w in known else r for w, r in zip(fields.words, respelled, strict=True)
+        ]
+    if _has_one_column(fields, known):
+        return _by_position(fields, wanted, names, kept)
+
+    def settle(row: Row, below: Fields) -> bool:
+        if any(map(is_number, row)):  # pandas numbers the columns that have no titles
+            return row[0] == "0" and bool(
+                below.column(0).among(["0"]).any()
+                or (known and "0" not in known and not below.column(0).holds_numbers())
+            )
+        recurs = below.column(len(row) - 1).among(row[-1:]).any()
+        titles = bool(known) or len(row) > 2 or means(row[0], _NAME) or means(row[-1], _LABEL)
+        return bool(
+            len(below) and (_expects(row) or (titles and known.isdisjoint(row) and not recurs))
+        )
+
+    table = find_table(fields, Options(), _expects, settle, wanted)
+    rows, label_columns = table.rows, [table.find(title) for title in wanted]
+    name_column = _name_column(table, label_columns, known)
+    label_columns = label_columns or [_label_column(table, name_column)]
     vertices = rows.column(name_column)
     rows.require(vertices.codes != EMPTY, "expected a vertex's name")
-    if known is not None and (whole := vertices.as_whole()) is not vertices:
+    if (whole := vertices.as_whole()) is not vertices:
         vertices = max(vertices, whole, key=lambda found: len(known.intersection(found.texts())))
-
-    groups: dict[Hashable, Hashable] = {}
+    groups: Labels = {}
     labels = zip(*(unified(rows.column(at).texts(), "groups") for at in label_columns), strict=True)
     for row, (name, parts) in enumerate(zip(vertices.texts(), labels, strict=True)):
         label = parts if len(parts) > 1 else parts[0]
@@ -101,134 +154,91 @@ def read_labels(
             cause = f"{shown(name)} is in {groups[name]!r} and in {label!r}; it can be in only one"
             raise rows.fault(row, cause)
     if not groups:
-        raise table.fault(0, "no vertex has a label")
+        raise fields.fault(0, "no vertex has a label")
     return groups
 
 
-def _respell(table: Fields, known: set[str]) -> None:
-    """Spell names as the graph does, where one has é and the other e and a combining accent."""
-    spelling = {unicodedata.normalize("NFC", name): name for name in known}
-    table.words[:] = [
-        word if word in known else spelling.get(unicodedata.normalize("NFC", word), word)
-        for word in table.words
-    ]
+def _expects(row: Row) -> bool:
+    return any(means(title, _NAME) for title in row) and any(means(title, _LABEL) for title in row)
 
 
-def _has_one_column(table: Fields, text: str, known: set[str] | None) -> bool:
+def _has_one_column(fields: Fields, known: set[str]) -> bool:
     """Whether the lines hold just a label each, which may have blanks in it."""
-    firsts = table.column(0).texts()
-    if known is not None and 2 * sum(name in known for name in firsts) > len(table):
-        unlabelled = _titles(table.row(0)) and len(set(firsts)) == len(firsts)
-        return not unlabelled and bool(table.widths[-max(len(table) - 1, 1) :].max() == 1)
-    if 2 * np.count_nonzero(table.widths == 1) > len(table):
-        return True
-    if known is None or len(table) - len(known) not in (0, 1) or len(set(firsts)) == len(firsts):
+    firsts = fields.column(0).texts()
+    if 2 * sum(name in known for name in firsts) > len(fields):
+        unlabelled = _expects(fields.row(0)) and len(set(firsts)) == len(firsts)
+        return not unlabelled and bool(fields.widths[-max(len(fields) - 1, 1) :].max() == 1)
+    if 2 * np.count_nonzero(fields.widths == 1) > len(fields):
+        return not _expects(fields.row(0))
+    if not known or len(fields) - len(known) not in (0, 1) or len(set(firsts)) == len(firsts):
         return False
-    return not re.search(r"[,;|\t]", text) and known.isdisjoint(table.texts(table.codes))
+    return not fields.separator and known.isdisjoint(fields.texts(fields.codes))
 
 
 def _by_position(
-    table: Fields, text: str, names: Sequence[Hashable] | None
-) -> dict[Hashable, Hashable]:
-    labels = unified([" ".join(table.row(row)) for row in range(len(table))], "groups")
-    lines = table.lines.tolist()
-    titled = labels[0] not in labels[1:] and not is_number(labels[0])
-    if titled and len(labels) > 1:
-        evident = all(map(is_number, labels[1:])) or _GROUP_TITLE.fullmatch(plain(labels[0]))
-        if evident or (names is not None and len(labels) == len(names) + 1):
-            logger.info("%s, line %d: read %s as a header", table.path, lines[0], shown(labels[0]))
+    fields: Fields,
+    wanted: Sequence[str | int],
+    names: Sequence[Hashable] | None,
+    kept: Sequence[Hashable] | None,
+) -> Labels:
+    labels = unified([" ".join(fields.row(row)) for row in range(len(fields))], "groups")
+    lines, first = fields.lines.tolist(), labels[0]
+    if wanted and [str(title).casefold() for title in wanted] != [first.casefold()]:
+        cause = "there is one label a line, and no column for --group-column or --cluster-column"
+        raise refusal(fields.path, None, cause)
+    sizes = [len(found) for found in (names, kept) if found is not None]
+    if len(labels) > 1 and first not in labels[1:] and not is_number(first):
+        evident = wanted or all(map(is_number, labels[1:])) or means(first, _LABEL)
+        if evident or (len(labels) - 1 in sizes and len(labels) not in sizes):
+            logger.info("%s, line %d: read %s as a header", fields.path, lines[0], shown(first))
             labels, lines = labels[1:], lines[1:]
+    span = lines[-1] - lines[0] + 1  # the blank lines in it are vertices without a group
     if names is None:
-        gaps = [line for line in text.split("\n")[lines[0] : lines[-1]] if not line.strip()]
-        if gaps:
+        if span > len(labels):
             cause = "a blank line may be a vertex without a group; pass names= to settle it"
-            raise table.fault(int((np.diff(lines) > 1).argmax()), cause)
-        logger.info("%s has one label a line, for the vertices in their order", table.path)
+            raise fields.fault(int((np.diff(lines) > 1).argmax()), cause)
+        logger.info("%s has one label a line, for the vertices in their order", fields.path)
         return LabelsByPosition(enumerate(labels))
-    if len(labels) == len(names):
-        order = ", ".join(str(name) for name in names[:3])
-        logger.info("%s has one label a line, for the vertices %s, ...", table.path, order)
-        return dict(zip(names, labels, strict=True))
-    if lines[-1] - lines[0] + 1 == len(names):  # the blank lines are vertices without a group
-        return {names[line - lines[0]]: label for line, label in zip(lines, labels, strict=True)}
+    for owners in (names, kept or names):
+        if len(owners) in (len(labels), span):
+            order = ", ".join(str(name) for name in owners[:3])
+            logger.info("%s has one label a line, for the vertices %s, ...", fields.path, order)
+            places = range(span) if len(owners) == len(labels) else [at - lines[0] for at in lines]
+            return {owners[at]: label for at, label in zip(places, labels, strict=False)}
     cause = f"with one label a line, {len(names):,} vertices need as many, not {len(labels):,}"
-    raise LabelCountError(str(table.fault(len(names), cause)))
+    raise fields.fault(len(names), cause)
 
 
-def _split_header(
-    table: Fields, wanted: Sequence[str | int], known: set[str] | None
-) -> tuple[list[str] | None, Fields]:
-    for at in range(min(len(table), 10)):
-        row = table.row(at)
-        if known is not None and row[0] in known and not _titles(row):
-            break
-        if at and _titles(row) and not any(map(is_number, table[:at].column(0).texts())):
-            note_title(table, at)
-            table = table[at:]
-            break
-    row, below = table.row(0), table[1:]
-    if any(isinstance(title, str) and not title.isdecimal() for title in wanted) or not row[0]:
-        return row, below
-    label_recurs = len(row) > 1 and row[1] in below.column(1).texts()
-    if _titles(row) and not label_recurs:
-        return row, below
-    if (
-        not len(below)
-        or label_recurs
-        or any(map(is_number, row))
-        or (known is not None and row[0] in known)
-    ):
-        return None, table
-    numeric = any(below.column(column).first_text() is None for column in range(len(row)))
-    if numeric or known is not None or len(row) > 2:
-        line = shown(" ".join(row))
-        logger.info("%s, line %d: read %s as a header", table.path, table.lines[0], line)
-        return row, below
-    if not _NAME_TITLE.fullmatch(plain(row[0])) and not _GROUP_TITLE.fullmatch(plain(row[-1])):
-        return None, table
-    return row, below
-
-
-def _titles(row: Sequence[str]) -> bool:
-    titles = [plain(title) for title in row]
-    if any(map(is_number, row)):
-        return False
-    return any(map(_NAME_TITLE.fullmatch, titles)) and any(map(_GROUP_TITLE.fullmatch, titles))
-
-
-def _name_column(
-    rows: Fields, header: list[str] | None, taken: Sequence[int], known: set[str] | None
-) -> int:
+def _name_column(table: Table, taken: Sequence[int], known: set[str]) -> int:
     """Return the column that names the most vertices, or else the one that says it does."""
-    if header is None:
-        return next(column for column in range(len(taken) + 1) if column not in taken)
-    free = [column for column in range(len(header)) if column not in taken]
+    free = [column for column in range(max(len(table.titles), 2)) if column not in taken]
     if not free:
-        raise refusal(rows.path, None, "no column is left for the names of the vertices")
+        raise refusal(table.rows.path, None, "no column is left for the names of the vertices")
+    if table.header is None:
+        return next((at for at in table.filled_columns() if at in free), free[0])
 
     def evidence(column: int) -> tuple[bool, int, bool, bool]:
-        title = plain(header[column])
-        named = len(known.intersection(rows.column(column).texts())) if known else 0
-        says_so = _NAME_TITLE.fullmatch(title) is not None
-        return says_so and named > 0, named, says_so, bool(title) or len(header) == 2
-
-    return max(free, key=evidence)
-
-
-def _label_column(rows: Fields, header: list[str] | None, name_column: int) -> int:
-    if header is None:
-        rows.require(
-            rows.widths <= 2,
-            "expected a name and a label (quote blanks in them, or choose with --group-column)",
+        title = table.titles[column]
+        named = len(known.intersection(table.rows.column(column).texts()))
+        return (
+            means(title, _NAME) and named > 0,
+            named,
+            means(title, _NAME),
+            bool(title) or len(free) < 3,
         )
-        return 1
-    others = [column for column, title in enumerate(header) if column != name_column and title]
-    if len(others) > 1:
-        titled = [column for column in others if plain(header[column]) in ("group", "cluster")]
-        others = titled if len(titled) == 1 else others
-    if len(others) != 1:
-        titles = ", ".join(shown(header[column]) for column in others)
-        raise refusal(
-            rows.path, None, f"choose the column of the labels with --group-column: {titles}"
-        )
-    return others[0]
+
+    return max((at for at in free if at < len(table.titles)), key=evidence)
+
+
+def _label_column(table: Table, name_column: int) -> int:
+    titles = table.titles
+    others = [at for at in table.filled_columns() if at != name_column and titles[at]]
+    others = others or [len(titles)]  # an empty column
+    if table.header is None and len(others) > 1:
+        cause = "expected a name and a label (quote blanks in them, or choose with --group-column)"
+        table.rows.require(table.rows.widths <= others[1], cause)
+    titled = [at for at in others if len(others) > 1 and means(titles[at], "group|cluster")]
+    if len(titled or others) > 1:
+        known = ", ".join(shown(titles[at]) for at in others)
+        raise refusal(table.rows.path, None, f"choose the labels with --group-column: {known}")
+    return (titled or others)[0]

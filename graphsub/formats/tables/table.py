@@ -1,186 +1,194 @@
-"""Tables in text: fields between commas, semicolons, tabs, bars or blanks."""
+"""The one rule that finds the header of every table: of edges, groups, samples or scores.
 
-import csv
-import functools
+The first row is a header if it differs in kind from the rows below: it has a word above numbers,
+an empty corner, or the titles that the reader looks for. It is data if it has numbers, or if its
+words all recur. Else the reader may know better, and if it does not, the file is refused.
+"""
+
 import logging
 import re
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
-import numpy as np
-
-from graphsub.formats.files import PathLike, read_text, refusal, shown, write_lines
-from graphsub.formats.tables.fields import Fields, is_number
-from graphsub.formats.tables.separators import QUOTED, ROW, find_separator, named_separator
+from graphsub.formats.files import refusal, shown
+from graphsub.formats.options import Options
+from graphsub.formats.tables.fields import Fields, is_number, is_word
+from graphsub.formats.tables.titles import ROW_NUMBER, means
 
 logger = logging.getLogger(__name__)
 
-_QUOTE_IN_ROW = re.compile(r'^(?![#%]).*"', re.MULTILINE)
-_BETWEEN_BLANKS = re.compile(rf"{QUOTED.pattern}(?![^ \t])|([^ \t]+)")
-# A spreadsheet runs a cell that opens with one of these, unless an apostrophe comes first.
-_FORMULA = re.compile(r"'*\s*[-=+@]")
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+MOST_TITLE_ROWS = 10
+SAMPLE_ROWS, SAMPLE_COLUMNS = 200, 100
+Row = list[str]
 
 
-def read_table(path: PathLike, encoding: str | None = None, separator: str | None = None) -> Fields:
-    """Read a table's rows, the header among them, without comments, blank rows and a title.
+@dataclass(frozen=True)
+class Table:
+    """Rows of data, below a header if there is one."""
 
-    ``table.row(i)`` is a row's text, ``table[1:].column(j).numbers("a score")`` a column below
-    the header as floats, and ``table.fault(i, cause)`` an error that names file and line.
+    header: Row | None
+    rows: Fields
+
+    @property
+    def titles(self) -> Row:
+        """The header, or else the columns' numbers from 1."""
+        return self.header or [str(column + 1) for column in range(self.rows.widths.max())]
+
+    def find(self, wanted: str | int) -> int:
+        """Return the index of the column with this title, or this number from 1."""
+        name, width = str(wanted).strip(), len(self.titles)
+        for spelling in str, str.casefold:
+            found = [i for i, t in enumerate(self.header or ()) if spelling(t) == spelling(name)]
+            if len(found) > 1:
+                raise refusal(self.rows.path, None, f"two columns are called {name!r}; use numbers")
+            if found and not isinstance(wanted, int):
+                return found[0]
+        if name.isdecimal() and len(name) < 10 and 1 <= int(name) <= width:
+            return int(name) - 1
+        known = ", ".join(map(shown, self.titles[:30])) if self.header else f"1 to {width}"
+        raise refusal(self.rows.path, None, f"there is no column {name!r}; the columns are {known}")
+
+    def filled_columns(self) -> list[int]:
+        """Return the columns that hold anything."""
+        return [at for at in range(len(self.titles)) if not self.rows.column(at).is_empty()]
+
+
+def find_table(
+    fields: Fields,
+    options: Options,
+    expects: Callable[[Row], bool],
+    settle: Callable[[Row, Fields], bool | None],
+    wanted: Sequence[str | int | None] = (),
+) -> Table:
+    """Skip the titles above a table, and part its header from its rows.
+
+    Parameters
+    ----------
+    expects
+        Whether a row of words holds titles that this kind of table has.
+    settle
+        Given a first row in doubt and the rows below: whether it is a header, or ``None``.
+    wanted
+        The columns that the user named. A row with their titles is the header.
     """
-    return without_title(split_table(path, read_text(path, encoding), separator))
+    named = {t.casefold() for t in wanted if isinstance(t, str) and not t.isdecimal()}
+
+    def titled(row: Row) -> bool:
+        has_named = not named.isdisjoint(map(str.casefold, row))
+        return has_named or (not any(map(is_number, row)) and expects(row))
+
+    if options.header is False:
+        return Table(None, fields)
+    fields = _below_titles(fields, titled)
+    row, below = fields.row(0), fields[1:]
+    is_header = options.header or _is_header(row, below, titled)
+    if not is_header and (comment := _commented_header(fields, titled)):
+        return Table(comment, fields)
+    if is_header is None and (is_header := bool(named) or settle(row, below)) is None:
+        cause = f"{shown(' '.join(row))} may be a header or the first row of data"
+        raise fields.fault(0, f"{cause}; say which with --header or --no-header")
+    if not is_header:
+        return Table(None, fields)
+    if not len(below):
+        raise fields.fault(0, "there is a header, but no row below it")
+    if not titled(row):
+        _note(fields, 0, "read %s as a header")
+    header = ["", *row] if _lacks_corner(fields) else row
+    if not all(map(is_number, header)) or len(header) > 3:  # else it may count what follows
+        below.require(below.widths <= len(header), f"the header has {len(header)} columns")
+        again = below[below.column(0).among(header[:1])] if len(header) > 1 else below[:0]
+        for at in range(min(len(again), SAMPLE_ROWS)):
+            if again.row(at) == header and not any(map(is_number, header)):
+                raise again.fault(at, "the header stands here again; it should stand only once")
+        return Table(header, below)
+    return Table(None, below)
 
 
-def split_table(path: PathLike, text: str, separator: str | None = None) -> Fields:
-    """Split `text` into rows, without comments and blank rows."""
-    if declared := re.match(r'"?sep=([,;|\t])"?[,;\t]*(?=\n)', text):  # as Excel reads it
-        text, separator = text[declared.end() :], separator or declared[1]
-    between = find_separator(path, text) if separator is None else named_separator(separator)
-    text = _quote_marked_names(path, text, between)
-    # Quotes in comments should not cost a large file its speed.
-    if _QUOTE_IN_ROW.search(text, 0, text.rfind('"') + 1):
-        table = Fields.from_rows(path, _quoted_rows(path, text, between))
-    else:
-        table = Fields.split(path, text, marks="#%", separator=between)
-    if between and "'" in text:
-        table.words[:] = [
-            word[1:] if word[:1] == "'" and _FORMULA.match(word) else word for word in table.words
-        ]
-    table = table.filled()
-    if not len(table):
-        raise refusal(path, 1, "the file is empty, or holds only comments")
-    return table
+def _is_header(row: Row, below: Fields, titled: Callable[[Row], bool]) -> bool | None:
+    """Apply the rule to `row`. ``None`` means doubt."""
+    sample = [below[:SAMPLE_ROWS].column(at) for at in range(min(len(row), SAMPLE_COLUMNS))]
+    seen = {text for column in sample for text in column.texts()}
+    numeric = [column.holds_numbers() for column in sample]
+    above_numbers = [t for t, number in zip(row, numeric, strict=False) if number and is_word(t)]
+    recur = [text in seen for text in row if is_word(text)]
+    if len(row) > 1 and not row[0] and all(row[1:]) and not sample[0].is_empty():
+        return True  # pandas and R leave the title of the row names empty
+    if titled(row):
+        return True if above_numbers or not recur or not all(recur) else None
+    if not any(map(is_number, row)):
+        if above_numbers and not any(recur):
+            return True
+        return False if all(recur) else None
+    if row[0].isdecimal() and len(row[0]) < 10 and len(row) > 1:
+        counting = row == [str(int(row[0]) + step) for step in range(len(row))]
+        if counting and (row[0] == "0" or len(row) > 2):
+            return None  # pandas numbers the columns that have no titles
+    if is_word(row[0]) and row[0] not in seen and len(below) and means(row[0], ROW_NUMBER, "id"):
+        return True
+    only_numbers = len(below) > 2 and all(column.first_text() is None for column in sample)
+    return None if above_numbers and only_numbers else False
 
 
-def without_title(table: Fields) -> Fields:
-    """Drop the leading rows of a single field from a table that has more columns."""
-    wide = table.widths[:20] > 1
-    title = int(wide.argmax())
-    if title and 2 * np.count_nonzero(table.widths[title:] > 1) > len(table) - title:
-        note_title(table, title)
-        return table[title:]
-    return table
-
-
-def note_title(table: Fields, rows: int) -> None:
-    """Say that the first `rows` rows are skipped."""
-    for row in range(rows):
-        title = shown(" ".join(table.row(row)))
-        logger.info("%s, line %d: skipped %s as a title", table.path, table.lines[row], title)
-
-
-def find_column(table: Fields, header: Sequence[str] | None, wanted: str | int) -> int:
-    """Return the index of the column with this name in `header`, or this number from 1."""
-    name, width = str(wanted).strip(), int(table.widths.max(initial=len(header or ())))
-    for spelling in str, str.casefold:
-        found = [i for i, title in enumerate(header or ()) if spelling(title) == spelling(name)]
-        if len(found) > 1:
-            raise refusal(table.path, None, f"two columns are called {name!r}; give a number")
-        if found and not isinstance(wanted, int):
-            return found[0]
-    if name.isdecimal() and len(name) < 10 and 1 <= int(name) <= width:
-        return int(name) - 1
-    columns = ", ".join(map(shown, header[:30])) if header else f"numbered 1 to {width}"
-    raise refusal(table.path, None, f"there is no column {name!r}; the columns are {columns}")
-
-
-def unified(texts: list[str], things: str) -> list[str]:
-    """Give one spelling to texts that Unicode holds equal, and warn of others that look alike."""
-    spelling: dict[str, str] = {}
-    first = {
-        t: spelling.setdefault(unicodedata.normalize("NFC", t), t) for t in dict.fromkeys(texts)
-    }
-    seen: dict[str, str] = {}
-    for text in spelling.values():
-        key = unicodedata.normalize("NFKC", text if text.isascii() else text.translate(_INVISIBLE))
-        key = key.casefold().strip().removesuffix(".")
-        if key[:1].isdigit() and (number := re.fullmatch(r"(\d+)(\.0*)?", key)):
-            key = number[1].lstrip("0") or "0"
-        if seen.setdefault(key, text) != text:
-            logger.warning("%r and %r are read as two different %s", seen[key], text, things)
+def _below_titles(fields: Fields, titled: Callable[[Row], bool]) -> Fields:
+    """Skip the lines above the best header, or without one, those that fit no row of the table."""
+    start, best = None, None
+    for at in range(min(len(fields) - 1, MOST_TITLE_ROWS)):
+        row, below = fields.row(at), fields[at + 1 :]
+        widths = below.widths[:SAMPLE_ROWS]
+        if len(row) == 1 and 2 * (widths > 1).sum() >= len(widths):
+            continue
+        verdict = _is_header(row, below, titled)
+        prose = len(row) > widths.max() and not fields.separator and not titled(row)
+        if prose and verdict:
+            continue
+        start = at if start is None else start
+        fit = min(len(row) + _lacks_corner(fields[at:]) - int(widths.max()), 1)
+        merit = (
+            fit >= 0 and titled(row),
+            fit >= 0,
+            fit == 0,
+            fields.lines[at + 1] - fields.lines[at] < 2,
+        )
+        if verdict and (best is None or merit > best):
+            start, best = at, merit
+        # A row is never skipped if it has numbers where the table has them, or names that recur.
+        if not verdict and (best or _has_data(row, below[:SAMPLE_ROWS])):
             break
-    return texts if len(first) == len(spelling) else [first[text] for text in texts]
+    start = max(len(fields) - 1, 0) * (len(fields) <= MOST_TITLE_ROWS) if start is None else start
+    for at in range(start):
+        _note(fields, at, "skipped %s as a title")
+    return fields[start:]
 
 
-def _quote_marked_names(path: PathLike, text: str, separator: str) -> str:
-    """Quote the names that open with # or %, such as hashtags, where they would open a comment."""
-    end = text.find("\n", max(text.rfind("#"), text.rfind("%"), 0)) + 1 or len(text)
-    part, gap = text[:end], re.escape(separator) if separator else r" \t"
-    if not re.search(r"\n[#%][^\s#%]", "\n" + part):
-        return text
-    marked = rf"[#%][^\s#%{gap}][^\n{gap}]*"
-    later = re.findall(rf'^(?![#%][\s#%])[^\n{gap}]*[{gap}] *"?({marked})', part, re.MULTILINE)
-    name_marks = {name[0] for name in later}
-    first_row = found.start() if (found := ROW.search(text)) else end
-    fields = functools.cache(lambda: set(re.split(rf"\s*[\n{gap}]\s*", text)))
-
-    def protected(opening: re.Match[str]) -> str:
-        name, rest = opening[0], opening[0][1:].strip()
-        if name[0] in name_marks:
-            return quoted(name.strip())
-        if opening.start() < first_row:
-            return name
-        # CSV has no comments of its own, but people do switch rows off.
-        if separator in (",", ";") and not is_number(rest) and rest not in fields():
-            return quoted(name.strip())
-        logger.warning("%s: lines that open with %s are comments; quote such names", path, name[0])
-        return name
-
-    return re.sub(rf"^{marked}(?=[{gap}])", protected, part, flags=re.MULTILINE) + text[end:]
+def _has_data(row: Row, below: Fields) -> bool:
+    columns = [below.column(at) for at in range(min(len(row), SAMPLE_COLUMNS))]
+    numbers = [is_number(t) for t, c in zip(row, columns, strict=False) if c.holds_numbers()]
+    return bool(numbers and all(numbers)) or any(c.among(row[:2]).any() for c in columns[:2])
 
 
-def _quoted_rows(path: PathLike, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    lines = enumerate(text.split("\n"), 1)
-    for number, line in lines:
-        line = line.strip(" ")
-        if line.lstrip().startswith(("#", "%")):
-            continue
-        if not separator:
-            yield number, _split_at_blanks(path, number, line)
-            continue
-        # Only a field that opens with a quote takes the reader on to further lines.
-        padded = rf"({QUOTED.pattern})(?: +(?={re.escape(separator)}))?"
-        record = re.sub(padded, r"\1", line) if '" ' in line else line
-        source = chain([record + "\n"], (further + "\n" for _, further in lines))
-        try:
-            row = next(csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True))
-        except csv.Error as error:
-            raise refusal(path, number, f"a quoted field does not close well: {error}") from None
-        yield number, [cell if _is_quoted(cell, line) else cell.strip() for cell in row]
+def _lacks_corner(fields: Fields) -> bool:
+    """Whether the header is one title short, because each row opens with its name, as R writes."""
+    below = fields[1 : SAMPLE_ROWS + 1]
+    if not len(below) or below.widths.max() != fields.widths[0] + 1 or fields.widths[0] < 2:
+        return False
+    names, next_column = below.column(0), below.column(1)
+    counted = fields.widths[0] > 2 and names.texts() == [str(i + 1) for i in range(len(below))]
+    differs = names.holds_numbers() != next_column.holds_numbers()
+    return len(set(names.texts())) == len(below) and bool(fields.quoted or counted or differs)
 
 
-def _is_quoted(cell: str, line: str) -> bool:
-    return "\n" in cell or quoted(cell) in line
+def _commented_header(fields: Fields, titled: Callable[[Row], bool]) -> Row | None:
+    """Return the titles in a comment just above the rows, such as ``# source target time``."""
+    comment, separator = fields.comment.lstrip("#%"), fields.separator
+    split = bool(separator) and separator in comment
+    row = [t.strip(' "') for t in (comment.split(separator) if split else comment.split())]
+    if len(row) != fields.widths[:SAMPLE_ROWS].max() or ":" in comment or any(map(is_number, row)):
+        return None
+    # Prose has blanks after its commas, and a row that is switched off has names that recur.
+    tabular = split and not re.search("[,;] ", comment) and not _has_data(row, fields[:SAMPLE_ROWS])
+    return row if len(row) > 1 and (tabular or titled(row)) else None
 
 
-def _split_at_blanks(path: PathLike, number: int, line: str) -> list[str]:
-    """Split line `number` at blanks, but not inside double quotes."""
-    fields = _BETWEEN_BLANKS.findall(line)
-    if any(bare.startswith('"') for _, bare in fields):
-        raise refusal(path, number, f"a quote does not close in {shown(line)}")
-    return [bare or inside.replace('""', '"') for inside, bare in fields]
-
-
-def quoted(text: str) -> str:
-    """Return `text` in double quotes, with its own doubled."""
-    return '"' + text.replace('"', '""') + '"'
-
-
-def write_table(
-    path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]], separator: str = ","
-) -> None:
-    """Write a CSV file atomically. No cell runs as a formula in a spreadsheet.
-
-    Text that would gets an apostrophe in front, which `read_table` takes off. ``None`` is empty.
-    """
-    write_lines(path, (separator.join(map(_cell, row)) for row in chain([header], rows)))
-
-
-def _cell(value: object) -> str:
-    text = "" if value is None else str(value)
-    if _FORMULA.match(text) and not (is_number(text) and text[0] == "-" and text[-1].isdigit()):
-        text = "'" + text
-    # csv.writer would leave bare what reads back as a comment, a separator or padding.
-    unsafe = re.search(r'[",;|\t\r\n]|^[\s#%]|\s$', text)
-    return quoted(text) if unsafe or (" " in text and all(map(is_number, text.split()))) else text
+def _note(fields: Fields, at: int, message: str) -> None:
+    line = shown(" ".join(fields.row(at)))
+    logger.info("%s, line %d: %s", fields.path, fields.lines[at], message % line)

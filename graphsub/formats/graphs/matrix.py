@@ -1,0 +1,81 @@
+"""Adjacency matrices in a table, with names above the columns, before the rows, both or neither."""
+
+import numpy as np
+
+from graphsub.formats.files import PathLike
+from graphsub.formats.options import Options
+from graphsub.formats.tables.ends import NAME_THEM, OTHER_TABLES, titled_ends
+from graphsub.formats.tables.fields import EMPTY, Column, Fields, is_number, is_word
+from graphsub.formats.tables.splitting import split_table
+from graphsub.formats.weights import read_weights
+from graphsub.graphs.edge_list import EdgeList, NumberNames
+
+
+def read_matrix(path: PathLike, text: str, options: Options) -> EdgeList:
+    """Read a square table. An empty cell or 0 is no edge, and the diagonal is ignored."""
+    fields = split_table(path, text, options.separator)
+    if (layout := _layout(fields)) is None:
+        raise fields.fault(
+            0, "expected a square matrix, whose rows and columns have the same names"
+        )
+    return _edges(*layout, options)
+
+
+def evident_matrix(fields: Fields, options: Options) -> EdgeList | None:
+    """Return the graph of a table that shows itself to be a matrix, and refuse one that may be."""
+    if (layout := _layout(fields)) is None or titled_ends(fields.row(0)):
+        return None
+    body, above, before = layout
+    if above and before:
+        return _edges(*layout, options)
+    n = len(body)
+    if n < 3 or any(body.column(at).first_text() not in (None, at) for at in range(min(n, 100))):
+        return None
+    entries = np.column_stack([_entries(body, at, at).numbers("an entry", 0) for at in range(n)])
+    diagonal = {body.column(at).text(at) for at in range(n)}
+    hollow = all(not is_number(text) or not text.strip("0.,eE+") for text in diagonal)
+    symmetric = np.allclose(entries, entries.T)
+    if n > 3 and (hollow or symmetric):
+        return _edges(*layout, options)
+    if hollow or (symmetric and len(diagonal) == 1) or (n > 4 and not above):
+        cause = f"this may be an adjacency matrix; say so with --format matrix, or {NAME_THEM}"
+        raise fields.fault(0, f"{cause}; {OTHER_TABLES}")
+    return None
+
+
+def _layout(fields: Fields) -> tuple[Fields, list[str], list[str]] | None:
+    """Return the entries, and the names above and before them, if the table is square."""
+    while len(fields) > 2 and fields.widths[0] == 1 and is_word(fields.row(0)[0]):  # a title
+        fields = fields[1:]
+    height, width = len(fields), int(fields.widths.max())
+    if abs(height - width) > 1:
+        return None
+    top, side = fields.row(0), fields.column(0).texts()
+    above = top[len(top) - height + 1 :]  # R writes no corner
+    cornered = len(top) < height or not is_number(top[0])
+    if cornered and len(set(above)) == height - 1 > 1 and set(above) == set(side[1:]):
+        return (fields[1:].without_first(), above, side[1:]) if width <= height else None
+    if height == width + 1 and len(set(top)) == width:
+        named = not any(map(is_number, top)) or (width > 3 and top[:2] in (["0", "1"], ["1", "2"]))
+        return (fields[1:], top, []) if named else None
+    if width == height + 1 and len(set(side)) == height and all(map(is_word, side)):
+        return fields.without_first(), [], side
+    return (fields, [], []) if height == width else None
+
+
+def _entries(body: Fields, column: int, diagonal: int) -> Column:
+    codes = body.column(column).codes.copy()
+    codes[diagonal] = EMPTY
+    return Column(body, codes)
+
+
+def _edges(body: Fields, above: list[str], before: list[str], options: Options) -> EdgeList:
+    n, row_of = len(body), {name: at for at, name in enumerate(before)}
+    heads = np.array([row_of[name] for name in above] if above and before else range(n))
+    codes = np.column_stack([_entries(body, at, head).codes for at, head in enumerate(heads)])
+    row, column = np.nonzero(
+        Column(body, codes.ravel(), np.full(n, n)).numbers("an entry", 0).reshape(n, n)
+    )
+    weights = read_weights(Column(body[row], codes[row, column]), options)
+    edges = np.column_stack([row, heads[column]]).astype(np.int32)
+    return EdgeList(n, edges, weights, before or above or NumberNames.from_one(n), one_way=True)

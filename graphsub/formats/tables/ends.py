@@ -1,0 +1,200 @@
+"""Choose the two columns that hold the ends of the edges, and check them against the data."""
+
+import logging
+import re
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from graphsub.arrays import Ids
+from graphsub.errors import InputError
+from graphsub.formats.files import refusal, shown
+from graphsub.formats.options import Options
+from graphsub.formats.tables import titles as says
+from graphsub.formats.tables.fields import EMPTY, Column, is_number, unified
+from graphsub.formats.tables.table import SAMPLE_COLUMNS, SAMPLE_ROWS, Table
+from graphsub.graphs.edge_list import NumberNames
+from graphsub.graphs.listing import is_mirrored
+
+logger = logging.getLogger(__name__)
+
+NAME_THEM = "name the ends with --source-column and --target-column"
+OTHER_TABLES = (
+    "to cluster the rows of a table use --format records, while --format gaussian and "
+    "--format discrete cluster its columns"
+)
+# Two ends, joined by a newline, in which punctuation would pass for names or for parts of them.
+_NOTATIONS = (
+    (r"[(\[{][^()\[\]{}]+\n(.*[)\]}],?|[^()\[\]{}]+)", "without brackets"),
+    (r".+\n(<?[-=]+>?|[:\u2013\u2192])", "with nothing between the ends"),
+    (r".+:\n.*[^:]", "on a line of its own, without a colon"),
+)
+
+
+def titled_ends(header: Sequence[str]) -> tuple[int, int] | None:
+    """Return the columns that are titled like source and target, if there are any."""
+    sources = [i for i, t in enumerate(header[:SAMPLE_COLUMNS]) if says.name_ends(t, "target")]
+    found = [(i, j) for i in sources for j, t in enumerate(header) if says.name_ends("source", t)]
+    # Of source_id,source_name,target_id,target_name, take two that belong together.
+    return min(found, key=lambda at: not says.form_pair(*(header[i] for i in at)), default=None)
+
+
+def choose_ends(table: Table, options: Options) -> tuple[int, int]:
+    """Return the columns that are named, or so titled, or that are all that the table has."""
+    given = [options.source_column, options.target_column]
+    chosen = [table.find(column) for column in given if column is not None]
+    titled = titled_ends(table.header or ())
+    free = [column for column in _unexplained(table, options) if column not in chosen]
+    if len(chosen) == 1:
+        other = [column for column in (*(titled or ()), *free) if column != chosen[0]]
+        after = [column for column in other if column > chosen[0]]
+        chosen.insert(int(given[1] is None), (after or other or [chosen[0] + 1])[0])
+    if chosen and chosen[0] == chosen[1]:
+        raise InputError("the two ends of an edge need two different columns")
+    source, target = chosen or titled or _evident_ends(table, free, options)
+    for end in table.rows.column(source), table.rows.column(target):
+        if end.codes.min() < 0:
+            table.rows.require(end.codes != EMPTY, "expected the two ends of an edge")
+    if not chosen:
+        _check(table, source, target, free, is_titled=titled is not None)
+    if table.header and not (chosen or titled or options.bipartite is not None):
+        _check_one_mode(table, source, target)
+    if table.header and len(table.header) > 2 and len(chosen) < 2 and not titled:
+        titles = table.header[source], table.header[target]
+        logger.info("the ends are read from the columns %r and %r", *titles)
+    return source, target
+
+
+def _unexplained(table: Table, options: Options) -> list[int]:
+    """Return the columns that are not empty, nor titled as weights, times, kinds or row numbers."""
+    taken = None if options.weight_column is None else table.find(options.weight_column)
+    free = [column for column in table.filled_columns() if column != taken]
+    if table.header is None or len(free) < 3:
+        return free
+    known = says.TIME, says.KIND, says.ROW_NUMBER, *says.WEIGHTS
+    free = [column for column in free if not says.means(table.header[column], *known)]
+    if len(free) > 2 and says.means(table.header[free[0]], "id"):  # of the edge, or of an end?
+        first, second = (table.rows[:SAMPLE_ROWS].column(at).holds_numbers() for at in free[:2])
+        if first != second or says.form_pair(*(table.header[at] for at in free[1:3])):
+            del free[0]
+    return free
+
+
+def _evident_ends(table: Table, free: list[int], options: Options) -> tuple[int, int]:
+    rows, titles = table.rows, table.titles
+    if table.header is None:
+        stamped = len(free) == 4 and rows.column(free[3]).holds_times()
+        if len(free) > 3 and not stamped and options.weight_column is None:
+            cause = f"expected 'u v' or 'u v weight' (else {NAME_THEM}; {OTHER_TABLES})"
+            rows.require(rows.widths <= free[3], cause)
+        return (free[0], free[1]) if len(free) > 1 else (0, 1)
+    near = combinations(free[:SAMPLE_COLUMNS], 2)
+    pairs = [(i, j) for i, j in near if says.form_pair(titles[i], titles[j])]
+    if pairs and pairs[0][0] == free[0]:
+        # Further pairs, such as name1,name2 beside id1,id2, must name the same vertices.
+        stem = re.sub(r"\d+$", "3", titles[pairs[0][1]])
+        sample = rows[:SAMPLE_ROWS]
+        names = [[t for at in pair for t in sample.column(at).texts()] for pair in pairs]
+        same = all(
+            len(set(zip(names[0], other, strict=True))) == len(set(names[0])) for other in names
+        )
+        ends_first = not sample.column(free[0]).holds_numbers()
+        if (same or ends_first) and (stem == titles[pairs[0][1]] or stem not in titles):
+            return pairs[0]
+    elif len(free) == 2 or (len(free) == 3 and rows.column(free[2]).holds_numbers() and not pairs):
+        return free[0], free[1]
+    cause = f"nothing shows which of the columns {shown(', '.join(titles))} are the ends of an edge"
+    raise refusal(rows.path, None, f"{cause}; {NAME_THEM}; {OTHER_TABLES}")
+
+
+def _check(table: Table, source: int, target: int, free: list[int], *, is_titled: bool) -> None:
+    """Refuse ends that are times, measurements, counters, or of two kinds."""
+    rows, doubt = table.rows, None
+    u, v = (rows[:SAMPLE_ROWS].column(at) for at in (source, target))
+    texts = u.texts(), v.texts()
+    times = u.holds_times(), v.holds_times()
+    # Two columns of large numbers may well be ids, and explicit titles outweigh a few rows.
+    if any(times) and not (all(times) and u.holds_numbers()) and len(rows) > 2 * is_titled:
+        doubt = f"column {(source, target)[times.index(True)] + 1} looks like times, not vertices"
+    elif is_titled:
+        return
+    elif any(end.holds_numbers() and end.first_fraction() is not None for end in (u, v)):
+        doubt = f"column {source + 1} or {target + 1} looks like measurements, not vertices"
+    elif len(rows) > 1 and texts[0] == texts[1]:
+        doubt = f"columns {source + 1} and {target + 1} are equal, so every edge would be a loop"
+    elif any(_numbers_beside_names(*pair) for pair in (texts, texts[::-1])):
+        doubt = f"of columns {source + 1} and {target + 1}, one holds numbers and the other names"
+    elif len(free) > 2 and _ends_follow(*(rows.column(at) for at in free[:3])):
+        doubt = f"column {source + 1} looks like a counter or a time, and the next two like ends"
+    for notation, advice in _NOTATIONS:
+        if all(re.fullmatch(notation, f"{a}\n{b}"[:400]) for a, b in zip(*texts, strict=True)):
+            cause = f"the ends would be {shown(texts[0][0])} and {shown(texts[1][0])}"
+            raise rows.fault(0, f"{cause}; write each edge {advice}, or {NAME_THEM}")
+    if doubt:
+        raise rows.fault(0, f"{doubt}; {NAME_THEM}; {OTHER_TABLES}")
+
+
+def _numbers_beside_names(numbers: list[str], names: list[str]) -> bool:
+    return all(map(is_number, numbers)) and not any(map(is_number, names)) and len(set(names)) > 1
+
+
+def _ends_follow(*columns: Column) -> bool:
+    """Whether the second and third column are more like two ends than the first and second."""
+    first, u, v = (column.codes for column in columns)
+    if len(u) < 5 or min(v.min(), u.min()) < 0 or 20 * np.count_nonzero(u == v) > len(u):
+        return False
+    common = min(u.max(), v.max()) - max(u.min(), v.min())
+    if 3 * common < max(u.max(), v.max()) - min(u.min(), v.min()) or not np.isin(v, u).any():
+        return False
+    counts = bool((np.diff(first) > 0).all()) and len(np.unique(u)) < len(u)
+    return counts or 10 * np.count_nonzero(np.isin(first, u)) < min(len(u), np.isin(v, u).sum() * 3)
+
+
+def _check_one_mode(table: Table, source: int, target: int) -> None:
+    """Refuse numbered things of two kinds, such as users and items, whose numbers overlap."""
+    u, v = (table.rows.column(at).as_whole().codes for at in (source, target))
+    titles = table.titles[source], table.titles[target]
+    if says.name_one_kind(*titles) or min(u.min(), v.min()) < 0 or is_mirrored(u, v, None):
+        return
+    if (shared := np.isin(u, v)).any():
+        raise table.rows.fault(
+            int(shared.argmax()),
+            f"{u[shared.argmax()]} is both a {titles[0]!r} and a {titles[1]!r}; say with "
+            "--bipartite that these are different vertices, or with --no-bipartite that they are one",
+        )
+
+
+def number_sides(sources: Column, targets: Column) -> tuple[Ids, list[str], list[str]]:
+    """Return the edges, the names L1, ... and R1, ..., and the sides of a bipartite graph."""
+    (u, left), (v, right) = (number_ends(end, end) for end in (sources, targets))
+    names = [f"L{name}" for name in left] + [f"R{name}" for name in right]
+    sides = ["left"] * len(left) + ["right"] * len(right)
+    return np.column_stack([u[:, 0], v[:, 0] + len(left)]), names, sides
+
+
+def number_ends(sources: Column, targets: Column) -> tuple[Ids, Sequence[str]]:
+    """Return the edges between vertices numbered from 0, and the vertices' names."""
+    ends = sources.codes, targets.codes
+    edges = np.empty((len(sources.codes), 2), np.int32)
+    if min(end.min(initial=0) for end in ends) < 0:
+        index: dict[str, int] = {}
+        texts = unified(sources.fields.texts(np.column_stack(ends).ravel()), "vertices")
+        edges.reshape(-1)[:] = [index.setdefault(text, len(index)) for text in texts]
+        return edges, list(index)
+    top = int(max(end.max(initial=0) for end in ends))
+    if top > 8 * len(edges):
+        numbers, positions = np.unique(np.column_stack(ends), return_inverse=True)
+        return positions.reshape(-1, 2).astype(np.int32), NumberNames(numbers)
+    seen = np.zeros(top + 1, np.bool_)
+    for end in ends:
+        seen[end] = True
+    numbers = np.flatnonzero(seen)
+    if len(numbers) and len(numbers) == top + 1 - numbers[0]:  # no gaps
+        for side, end in enumerate(ends):
+            np.subtract(end, numbers[0], out=edges[:, side], casting="unsafe")
+    else:
+        position = np.cumsum(seen, dtype=np.int32) - 1
+        for side, end in enumerate(ends):
+            edges[:, side] = position[end]
+    return edges, NumberNames(numbers)

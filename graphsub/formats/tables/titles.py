@@ -1,0 +1,58 @@
+"""What the title of a column, or the name of an edge attribute, says about its values."""
+
+import re
+
+# Titles of the two ends that mean nothing else, wherever their columns stand.
+_SOURCE = "source|src|from|origin|sender|tail"
+_TARGET = "target|tgt|trg|dst|dest|destination|to|sink|head|receiver|recipient"
+# Words that set two titles apart as a pair, as in gene1,gene2 or start_station,end_station.
+_PAIRS = "1:2 0:1 a:b u:v i:j start:end left:right first:second ego:alter von:nach"
+_FILLER = "(node|vertex|id|name|label)*"
+
+WEIGHTS = (r"(edge)?(weights?|wt|w)", r"capacity|strength|value|count|.*weight.*")
+TIME = r".*(time|date|year|stamp).*|ts?|day|month"
+KIND = r"class|type|kind|label|group|colou?r|layer|sign|category|relation|interaction|concave"
+ROW_NUMBER = r"|unnamed0|(edge|row)?(index|no|nr|key)|edge(id)?|row(id)?"
+ID = r"(.*[\W_])?(?i:id)|.*[a-z]I[Dd]"  # of the title as it is written
+
+
+def plain(title: str) -> str:
+    """Return a title in lower case, without punctuation and without a unit."""
+    return re.sub(r"\(.*\)$|[\W_]", "", title.casefold())
+
+
+def means(title: str, *patterns: str) -> bool:
+    """Whether `title`, in plain form, fits any of the patterns."""
+    return any(re.fullmatch(pattern, plain(title)) for pattern in patterns)
+
+
+def _words(title: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(node|vertex)", r" \1 ", title[:100]).casefold()
+    return re.findall(r"[^\W\d_]+|\d+", spaced)
+
+
+def name_ends(first: str, second: str) -> bool:
+    """Whether the titles say that their columns are an edge's source and target."""
+    source, target = (f"{_FILLER}({words}){_FILLER}" for words in (_SOURCE, _TARGET))
+    return means(first, source) and means(second, target)
+
+
+def form_pair(first: str, second: str) -> bool:
+    """Whether the titles are equal but for one word that tells the two of a pair apart.
+
+    >>> form_pair("gene1", "gene2"), form_pair("from_city", "to_city"), form_pair("user", "item")
+    (True, True, False)
+    """
+    ours, theirs = _words(first), _words(second)
+    differing = [(a, b) for a, b in zip(ours, theirs, strict=False) if a != b]
+    if len(ours) != len(theirs) or len(differing) != 1:
+        return False
+    a, b = differing[0]
+    return f"{a}:{b}" in _PAIRS.split() or name_ends(a, b)
+
+
+def name_one_kind(first: str, second: str) -> bool:
+    """Whether the titles are roles of one kind of thing: x,y, follower,followee or user,friend."""
+    a, b = plain(first), plain(second)
+    peer = re.search("friend|neighbo|partner|contact|parent", a + b) is not None
+    return peer or a[:3] == b[:3] or len(a) == len(b) == 1 or form_pair(first, second)

@@ -1,0 +1,94 @@
+"""The one rule for the weights of edges, whether they stand in a column or in an attribute."""
+
+import logging
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from graphsub.arrays import Floats
+from graphsub.errors import warn
+from graphsub.formats.files import PathLike, refusal
+from graphsub.formats.options import Options
+from graphsub.formats.tables.fields import EMPTY, Column
+from graphsub.formats.tables.table import Table
+from graphsub.formats.tables.titles import ID, KIND, ROW_NUMBER, TIME, WEIGHTS, means
+from graphsub.graphs.listing import MAX_TOTAL_WEIGHT
+
+logger = logging.getLogger(__name__)
+
+Weights = tuple[str | None, Floats | None]  # with the title of the column that holds them
+
+
+def choose_weights(
+    path: PathLike, columns: Mapping[str, Column], options: Options, third: str | None = None
+) -> Weights:
+    """Read the column titled weight; else capacity, strength, value or count; else the `third`."""
+    if options.unweighted:
+        return None, None
+    numeric = [title for title, column in columns.items() if column.holds_numbers()]
+    found = [title for title in columns if means(title, WEIGHTS[0])]
+    found = [t for t in found if means(t, "weight")] or found
+    found = found or [title for title in numeric if means(title, WEIGHTS[1])]
+    if len(found) > 1:
+        cause = f"{' and '.join(map(repr, found))} may each be the weight"
+        raise refusal(path, None, f"{cause}; choose one with --weight-column")
+    if not found and third is not None:
+        if columns[third].holds_times():
+            cause = f"column {third} may hold times or weights; say which with --unweighted or"
+            raise columns[third].fault(0, f"{cause} --weight-column {third}")
+        found = [third]
+    key = found[0] if found else None
+    unused = " or ".join(repr(t) for t in numeric if t != key and not means(t, "class|id|"))
+    if key is None and unused:
+        warn(f"nothing is called 'weight', so edges weigh 1; --weight-column can name {unused}")
+    elif unused or (key and not key.isdecimal() and not means(key, WEIGHTS[0])):
+        other = f"--weight-column can name {unused}" if unused else "--unweighted ignores them"
+        logger.info("the weights are read from the column %r; %s", key, other)
+    return key, None if key is None else read_weights(columns[key], options)
+
+
+def table_weights(table: Table, others: Sequence[int], options: Options) -> Weights:
+    """Return the weights among a table's `others`, the columns beside the ends."""
+    if options.weight_column is not None:
+        at = table.find(options.weight_column)
+        return table.titles[at], read_weights(table.rows.column(at), options)
+    cells = {at: table.rows.column(at) for at in others if not table.rows.column(at).is_empty()}
+    columns = {table.titles[at]: column for at, column in cells.items()}
+    if len(columns) < len(cells) and sum(means(table.titles[at], *WEIGHTS) for at in cells) > 1:
+        raise refusal(table.rows.path, None, "titles repeat; give --weight-column a number")
+    later = [table.titles[at] for at in cells if at > 1]
+    third = later[0] if later and (table.header is None or len(later) == 1) else None
+    if third is not None and table.header is not None:
+        other = means(third, TIME, KIND, ROW_NUMBER) or re.fullmatch(ID, third)
+        third = third if columns[third].holds_numbers() and not other and max(cells) < 4 else None
+    elif third is not None and options.unweighted and (columns[third].codes == EMPTY).any():
+        columns[third].numbers("a weight")  # else it is the rest of a name with a blank in it
+    return choose_weights(table.rows.path, columns, options, third)
+
+
+def read_weights(column: Column, options: Options) -> Floats | None:
+    """Return a column of weights, checked, or ``None`` if it has none or none are wanted."""
+    missing = int(np.count_nonzero(column.codes == EMPTY))
+    if options.unweighted or missing == len(column.codes):
+        return None
+    weights = column.numbers("a weight", missing=1.0)
+    if options.absolute:
+        np.abs(weights, out=weights)
+    with np.errstate(over="ignore", invalid="ignore"):
+        valid = weights.min() >= 0 and weights.sum() <= MAX_TOTAL_WEIGHT
+    if not valid:
+        for kind, bad, advice in (
+            ("NaN", np.isnan(weights), "--unweighted ignores weights"),
+            ("infinite", np.isinf(weights), "--unweighted ignores weights"),
+            ("negative", weights < 0, "use --absolute or --unweighted"),
+        ):
+            if bad.any():
+                at = int(bad.argmax())
+                cause = f"{kind} weight ({column.text(at)}): weights must be finite and at least 0"
+                raise column.fault(at, f"{cause}; {advice}")
+        cause = f"the weights add up to more than {MAX_TOTAL_WEIGHT:g}; scale them down"
+        raise column.fault(int(weights.argmax()), cause)
+    if missing:
+        warn(f"edges without a weight, which weigh 1: {missing}")
+    return weights

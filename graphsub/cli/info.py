@@ -41,20 +41,18 @@ def command(source: Input, json: JsonFlag = False) -> None:
 def _facts(f: SetFunction) -> dict[str, Any]:
     import numpy as np
 
-    from graphsub.functions.cut import CutFunction
-    from graphsub.functions.hypergraph import HypergraphCut
+    from graphsub.graphs.adjacency import Adjacency
     from graphsub.graphs.subgraphs import components, pin_chains
 
     facts: dict[str, Any] = {"kind": "table", "n": f.n}
     facts |= dict.fromkeys(["m", "total_weight", "components", "largest_component"])
-    if isinstance(f, CutFunction | HypergraphCut):
-        if isinstance(f, CutFunction):
-            kind, (edges, weights) = "graph", f._adjacency.edges()
+    if (held := f._edges()) is not None:
+        if isinstance(held, Adjacency):
+            kind, (edges, weights) = "graph", held.edges()
         else:
-            kind, weights = "hypergraph", f._incidence.weight
-            edges = pin_chains(f._incidence.pin_start, f._incidence.pin)
+            kind, edges, weights = "hypergraph", pin_chains(held.pin_start, held.pin), held.weight
         sizes = np.bincount(components(f.n, edges))
-        facts |= {"kind": kind, "m": f.m, "total_weight": float(weights.sum())}
+        facts |= {"kind": kind, "m": len(weights), "total_weight": float(weights.sum())}
         facts |= {"components": len(sizes), "largest_component": int(sizes.max(initial=0))}
     degrees = f._flip_gains(np.zeros(f.n, np.bool_)).tolist()
     facts |= {"min_degree": min(degrees, default=None), "max_degree": max(degrees, default=None)}

@@ -15,7 +15,7 @@ from graphsub.cli._shared.output import (
     say,
 )
 from graphsub.cli._shared.report import counted, spare_inputs
-from graphsub.errors import InputError, whole_number
+from graphsub.errors import whole_number
 
 
 def command(
@@ -27,16 +27,21 @@ def command(
     ],
     k: Annotated[int, typer.Option("-k", help="The number of clusters.", metavar="K")],
     ranks: Annotated[
-        bool, typer.Option("--ranks", help="In the table, lower numbers are better.")
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--ranks/--scores",
+            help="Whether lower or higher numbers are better.",
+            show_default=False,
+        ),
+    ] = None,
     header: Annotated[
         bool | None, typer.Option(help="Whether the table's first row names the items.")
     ] = None,
     id_column: Annotated[
-        str | None, typer.Option(help="The column that names the rows.", metavar="NAME")
+        str | None, typer.Option(help="The column that names the rows, or none.", metavar="NAME")
     ] = None,
     count_column: Annotated[
-        str | None, typer.Option(help="The column of voters for each row.", metavar="NAME")
+        str | None, typer.Option(help="The column of voters for each row, or none.", metavar="NAME")
     ] = None,
     separator: Annotated[
         str | None, typer.Option(help="comma, semicolon, tab, bar or space.", metavar="NAME")
@@ -61,8 +66,8 @@ def command(
     import numpy as np
 
     import graphsub as gs
-    from graphsub.formats.files import check_writable, extension, number_text
-    from graphsub.formats.tables.table import write_table
+    from graphsub.formats.files import number_text
+    from graphsub.formats.tables.writing import check_table_path, write_table
     from graphsub.plotting.canvas import check_picture_path, save_figure
     from graphsub.plotting.rankings import draw_rankings
 
@@ -72,9 +77,7 @@ def command(
     if plot is not None:
         check_picture_path(plot)
     if output is not None:
-        if extension(output) != ".csv":
-            raise InputError(f"the output's name must end in .csv, got {output}")
-        check_writable(output)
+        check_table_path(output)
     spare_inputs(output, file)
     data = gs.read_rankings(
         file,

@@ -26,11 +26,11 @@ from graphsub.constraints.groups import GroupsLike, Quotas, check_k, resolve_quo
 from graphsub.constraints.sizes import SizeBounds, resolve_sizes
 from graphsub.errors import InputError
 from graphsub.formats.graphs.cooperative import cooperative_from_listed, find_terminals
-from graphsub.formats.graphs.listed import Listed
-from graphsub.formats.reading import read_function, read_listed
+from graphsub.formats.reading import read_edges, read_function
 from graphsub.formats.tables.groups import read_groups
 from graphsub.functions.cut import CutFunction
 from graphsub.functions.oracle import SetFunction
+from graphsub.graphs.edge_list import EdgeList
 from graphsub.results import Partition, Solution
 
 # The reading options that say what a cooperative cut's edges cost.
@@ -129,7 +129,7 @@ class Contents:
     path: Path | None
     groups: GroupsLike | None
     notes: list[str]
-    listed: Listed | None  # of a cooperative cut
+    listed: EdgeList | None  # of a cooperative cut
 
     def facts(self) -> Row:
         return {"n": self.f.n, "m": getattr(self.f, "m", None), "notes": self.notes}
@@ -157,10 +157,10 @@ def read_contents(instance: Instance, kind: str) -> Contents:
     return Contents(f, path if as_it_stands else None, groups, notes, listed)
 
 
-def _read_cooperative(instance: Instance) -> tuple[SetFunction, Listed]:
+def _read_cooperative(instance: Instance) -> tuple[SetFunction, EdgeList]:
     options = dict(instance.reading)
     costs = [options.pop(name, None) for name in COST_OPTIONS]
-    listed = read_listed(instance.file.path, **options)
+    listed = read_edges(instance.file.path, **options)
     try:
         return cooperative_from_listed(listed, *costs), listed
     except InputError as error:

@@ -10,8 +10,8 @@ from graphsub.comparison.problem import COST_OPTIONS
 from graphsub.comparison.running.tasks import Limits, Question
 from graphsub.errors import InputError, check_choice, real_number, whole_number
 from graphsub.formats.files import check_encoding
-from graphsub.formats.graphs.detection import named_format
-from graphsub.formats.graphs.listed import Options
+from graphsub.formats.options import Options
+from graphsub.formats.registry import named_format
 from graphsub.formats.tables.separators import named_separator
 from graphsub.graphs.listing import check_repeats
 

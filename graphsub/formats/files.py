@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from html.entities import html5
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -39,14 +40,15 @@ def shown(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def visible(text: str) -> str:
-    """Return `text` with its control characters spelled out."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
-
-
 def unescaped(text: str) -> str:
     """Replace entities such as ``&#34;``, which GML and Pajek use for quotes inside quotes."""
-    return re.sub(r"&#?\w{1,30};", lambda entity: html.unescape(entity[0]), text)
+    return re.sub(
+        r"&(#?\w{1,30};)",
+        lambda found: (
+            html.unescape(found[0]) if found[1][0] == "#" else html5.get(found[1], found[0])
+        ),
+        text,
+    )
 
 
 def extension(path: PathLike) -> str:

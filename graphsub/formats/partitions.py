@@ -1,35 +1,53 @@
-"""Partition files: our CSV, METIS's one label a line, and GraphML with a label on each node."""
+"""Partition files: ``vertex,cluster``, one label a line, one cluster a line, and GraphML."""
 
 import logging
 import re
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from graphsub.arrays import Ints
-from graphsub.errors import InputError
+from graphsub.errors import InputError, warn
 from graphsub.formats.files import (
     PathLike,
     check_writable,
     extension,
+    number_text,
     read_text,
     refusal,
     write_lines,
 )
+from graphsub.formats.graphs.attributed import find_attribute
 from graphsub.formats.graphs.edge_list import distinct_names
-from graphsub.formats.graphs.graphml import graphml_lines
+from graphsub.formats.graphs.graphml_writing import graphml_lines
 from graphsub.formats.reading import read_edges
 from graphsub.formats.tables.fields import Fields, marks_missing
 from graphsub.formats.tables.groups import read_labels
 from graphsub.formats.tables.separators import SEPARATORS
 from graphsub.formats.tables.splitting import split_table
+from graphsub.formats.tables.titles import newest_title
 from graphsub.formats.tables.writing import write_table
 from graphsub.functions.cut import CutFunction, as_function
+from graphsub.functions.oracle import SetFunction
+from graphsub.names import NameIndex, hint, label_text
 
 logger = logging.getLogger(__name__)
 
 _FLOAT = re.compile(r"-?[0-9]{1,15}(\.0*|(\.[0-9]+)?[eE]\+0[0-9])")
+
+
+class Clusters(NamedTuple):
+    """Each vertex's cluster from 0 to k-1, or -1 for none, and what the file calls the clusters."""
+
+    labels: Ints
+    names: list[str]
+
+    def numbers(self) -> Ints:
+        """Return the labels as they were written, if all are whole numbers."""
+        if not all(name.isascii() and name.isdecimal() and len(name) < 19 for name in self.names):
+            return self.labels
+        return np.array([*map(int, self.names), -1], np.int64)[self.labels]
 
 
 def _kind(path: PathLike) -> str:
@@ -50,70 +68,155 @@ def check_partition_path(path: PathLike, f: Any) -> None:
     check_writable(path)
 
 
-def write_partition(path: PathLike, f: Any, labels: Any) -> None:
+def write_partition(
+    path: PathLike, f: Any, labels: Any, *, groups: Sequence[Hashable] | None = None
+) -> None:
     """Write the cluster of each element of `f`, atomically.
 
-    `labels` is one whole number an element, or a `Partition`. The extension decides the form:
-    ``.csv`` and ``.tsv`` have the columns ``vertex,cluster``; ``.part`` has one label a line, as
-    METIS writes; ``.graphml`` is the graph, with the node attribute ``cluster``.
+    Parameters
+    ----------
+    path
+        ``.csv`` and ``.tsv`` get the columns ``vertex,cluster``, and ``.part`` one label a line,
+        as METIS writes. ``.graphml`` gets the graph with all its attributes, and also ``cluster``
+        on the nodes and ``cut`` on the edges, or ``cluster_2`` and so on if a name is taken.
+    f
+        The graph or set function.
+    labels
+        One whole number or text an element, or a `Partition`.
+    groups
+        One label or ``None`` an element, for GraphML's attribute ``group``.
+
+    Returns
+    -------
+    None
     """
     function, kind = as_function(f), _kind(path)
     check_partition_path(path, function)
     clusters = np.asarray(getattr(labels, "labels", labels))
-    if clusters.shape != (function.n,) or clusters.dtype.kind not in "biu":
+    if clusters.shape != (function.n,) or clusters.dtype.kind not in "biuU":
         raise InputError(f"expected {function.n} whole numbers as labels, one for each element")
-    numbers = clusters.astype(np.int64).tolist()
+    written = (clusters.astype(np.int64) if clusters.dtype.kind == "b" else clusters).tolist()
     if kind == ".part":
-        write_lines(path, map(str, numbers))
-    elif kind == ".graphml" and isinstance(function, CutFunction):
-        write_lines(path, graphml_lines(function, {"cluster": numbers}))
+        write_lines(path, map(str, written))
+    elif kind == ".graphml":
+        groups = getattr(labels, "_groups", None) if groups is None else groups
+        write_lines(path, graphml_lines(f, clusters=written, groups=groups))
     else:
-        rows = zip(distinct_names(function.names), numbers, strict=True)
+        rows = zip(distinct_names(function.names), written, strict=True)
         write_table(path, ["vertex", "cluster"], rows, "," if kind == ".csv" else "\t")
+
+
+def write_cut_edges(path: PathLike, edges: Iterable[tuple[Hashable, Hashable, float]]) -> None:
+    """Write a cut's edges as a table that reads back as an edge list."""
+    rows = ((label_text(u), label_text(v), number_text(float(weight))) for u, v, weight in edges)
+    write_table(path, ["source", "target", "weight"], rows)
 
 
 def read_partition(
     path: PathLike, f: Any, *, column: str | int | None = None, encoding: str | None = None
 ) -> Ints:
-    """Read the cluster of each element of `f`, as labels 0..k-1.
+    """Read the cluster of each element of `f`. Every element needs one.
 
-    The file is one that `write_partition` or METIS wrote, or any group file. Every element needs a
-    cluster. Whole numbers keep their order, and other labels are numbered as they appear.
+    Parameters
+    ----------
+    path
+        A file that `write_partition` or METIS wrote, any group file, or one cluster a line.
+    f
+        The graph or set function.
+    column
+        The column or the node attribute of the clusters.
+    encoding
+        Of the text. The default is UTF-8.
+
+    Returns
+    -------
+    numpy.ndarray
+        Labels 0..k-1. Whole numbers keep their order, and others are numbered as they appear.
     """
-    names = [str(name) for name in as_function(f).names]
+    labels, names = read_clusters(path, as_function(f), column, encoding)
+    if renamed := [f"{name!r} is {at}" for at, name in enumerate(names) if name != str(at)]:
+        more = ", ..." if len(renamed) > 8 else ""
+        logger.info("the clusters are numbered from 0: %s%s", ", ".join(renamed[:8]), more)
+    return labels
+
+
+def read_clusters(
+    path: PathLike,
+    f: SetFunction,
+    column: str | int | None = None,
+    encoding: str | None = None,
+    partial: bool = False,
+) -> Clusters:
+    """Read a partition file. If `partial`, a vertex may be unlisted or have the label -1."""
+    names = [str(name) for name in f.names]
+    whole = names if f._whole is None else f._whole.names
     found: Mapping[Any, Hashable]
     if _kind(path) in (".graphml", ".gml"):
-        listed, key = read_edges(path, encoding=encoding, unweighted=True), column or "cluster"
-        if key not in listed.attributes:
-            raise refusal(path, None, f"the nodes have no attribute {key!r}")
-        pairs = zip(listed.names, listed.attributes[str(key)], strict=True)
+        listed = read_edges(path, encoding=encoding, unweighted=True)
+        newest = newest_title("cluster", listed.attributes)
+        key = find_attribute(listed.attributes, str(column or newest), path, "node")
+        pairs = zip(listed.names, listed.attributes[key], strict=True)
         found = {name: str(label) for name, label in pairs if label is not None}
-    else:
-        found = _by_line(path, names, column, encoding) or read_labels(
-            path, column, names, encoding
-        )
-    if missing := [name for name in names if name not in found]:
+    elif partial or not (found := _by_line(path, whole, column, encoding)):
+        found = read_labels(path, column, whole, encoding, kept=names)
+    if strangers := sorted(map(str, set(found).difference(whole))):
+        if partial:  # a mistyped name would leave its vertex free
+            raise refusal(
+                path, None, f"{strangers[0]!r} is not a vertex{hint(strangers[0], whole)}"
+            )
+        warn(f"{path}: cluster labels without a vertex: {len(strangers)}")
+    return number_clusters(path, names, [found.get(name) for name in names], partial)
+
+
+def number_clusters(
+    path: PathLike, names: Sequence[Hashable], written: Sequence[Hashable], partial: bool = False
+) -> Clusters:
+    """Number the labels that the file at `path` gives to `names`."""
+    spelling = {label: _plain(str(label)) for label in dict.fromkeys(written) if label is not None}
+    if not partial and (
+        missing := [n for n, label in zip(names, written, strict=True) if label is None]
+    ):
         cause = f"{len(missing):,} of {len(names):,} vertices have no cluster, {missing[0]!r} first"
         raise refusal(path, None, cause)
-    if len(found) > len(names):
-        logger.warning("cluster labels without a vertex: %d", len(found) - len(names))
-    labels = [str(found[name]) for name in names]
-    spelling = {label: _plain(label) for label in dict.fromkeys(labels)}
-    distinct = list(dict.fromkeys(spelling.values()))
-    numbered = all(label.isdecimal() or marks_missing(label) for label in distinct)
-    for written, label in spelling.items():
-        # Partitioners and scikit-learn give -1 to a vertex that they left out.
-        if label == "-1" or (numbered and marks_missing(label)):
-            vertex = names[labels.index(written)]
-            cause = f"{vertex!r} has the label {label}, but every vertex needs a cluster"
-            raise refusal(path, None, cause)
+    numbered = all(t.isdecimal() or t == "-1" or marks_missing(t) for t in spelling.values())
+    # Partitioners and scikit-learn give -1 to a vertex that they left out.
+    unplaced = [w for w, t in spelling.items() if t == "-1" or (numbered and marks_missing(t))]
+    if unplaced and not partial:
+        vertex, label = names[written.index(unplaced[0])], spelling[unplaced[0]]
+        cause = f"{vertex!r} has the label {label}, but every vertex needs a cluster"
+        raise refusal(path, None, cause)
+    distinct = list(dict.fromkeys(t for w, t in spelling.items() if w not in unplaced))
     if numbered:
         distinct.sort(key=lambda label: (len(label), label))
     index = {label: at for at, label in enumerate(distinct)}
-    if renamed := [f"{label!r} is {at}" for label, at in index.items() if label != str(at)]:
-        more = ", ..." if len(renamed) > 8 else ""
-        logger.info("the clusters are numbered from 0: %s%s", ", ".join(renamed[:8]), more)
-    return np.array([index[spelling[label]] for label in labels], np.int64)
+    labels = [index.get(spelling.get(label, ""), -1) for label in written]
+    return Clusters(np.array(labels, np.int64), distinct)
+
+
+def read_fixed(path: PathLike, f: SetFunction, encoding: str | None = None) -> dict[Hashable, int]:
+    """Read the clusters, as whole numbers, of the vertices that a partial partition file lists."""
+    clusters = read_clusters(path, f, None, encoding, partial=True)
+    if words := [name for name in clusters.names if not name.isdecimal()]:
+        raise refusal(path, None, f"a fixed vertex needs a cluster's number, found {words[0]!r}")
+    pairs = zip(f.names, clusters.numbers().tolist(), strict=True)
+    return {name: number for name, number in pairs if number >= 0}
+
+
+def read_sets(path: PathLike, f: SetFunction, encoding: str | None = None) -> list[list[Hashable]]:
+    """Read one set of vertices a line. Return their names as `f` has them."""
+    rows, index, sets = (
+        _name_rows(path, [str(name) for name in f.names], encoding),
+        NameIndex(f.names),
+        [],
+    )
+    for at in range(len(rows)):
+        try:
+            sets.append([f.names[index.find(name, "the name")] for name in rows.row(at) if name])
+        except InputError as error:
+            raise rows.fault(at, str(error)) from None
+        if len(sets[-1]) < 2:
+            raise rows.fault(at, "expected two or more names; each line is one set")
+    return sets
 
 
 def _name_rows(path: PathLike, names: Sequence[str], encoding: str | None) -> Fields:

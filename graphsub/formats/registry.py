@@ -81,10 +81,12 @@ def named_format(path: PathLike, format: str | None) -> str | None:
     """Return the format that `format` names, or else the extension, if it names one."""
     if format is not None:
         if (name := _NAMES.get(str(format).lower().removeprefix("."))) is None:
-            raise InputError(f"unknown format {format!r}; the formats are {', '.join(FORMATS)}")
+            known = f"{', '.join(FORMATS)}, and on the command line records"
+            raise InputError(f"unknown format {format!r}; the formats are {known}")
         return name
     if (suffix := extension(path)) in _UNREAD.split():
         advice = "unpack the file, save it as CSV or GraphML, or name its format with --format"
+        advice = "it is read only with --format records" if suffix == ".xlsx" else advice
         raise refusal(path, None, f"{suffix} is not a supported format; {advice}")
     return _NAMES.get(suffix[1:])
 

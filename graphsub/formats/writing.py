@@ -6,7 +6,7 @@ from typing import Any
 from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, extension, write_lines
 from graphsub.formats.graphs.edge_list import edge_list_lines, edge_rows
-from graphsub.formats.graphs.graphml import graphml_lines
+from graphsub.formats.graphs.graphml_writing import graphml_lines
 from graphsub.formats.graphs.hmetis import hmetis_lines
 from graphsub.formats.graphs.metis import metis_lines
 from graphsub.formats.registry import named_format
@@ -22,7 +22,7 @@ _WRITTEN = "METIS (.graph), hMETIS (.hgr), edge lists (.txt, .edges, .csv, .tsv)
 def write_graph(path: PathLike, graph: Any, format: str | None = None) -> None:
     """Write a graph, a `CutFunction` or a `HypergraphCut`, atomically.
 
-    Edge lists and GraphML keep the names, and GraphML the vertex attributes too. METIS and hMETIS
+    Edge lists and GraphML keep the names, and GraphML all attributes too. METIS and hMETIS
     number the vertices from 1, keep the attribute "weight", and need whole weights above 0.
 
     Parameters
@@ -55,7 +55,7 @@ def write_graph(path: PathLike, graph: Any, format: str | None = None) -> None:
     elif chosen == "metis":
         write_lines(path, metis_lines(f))
     elif chosen == "graphml":
-        write_lines(path, graphml_lines(f))
+        write_lines(path, graphml_lines(graph))
     elif chosen == "edgelist":
         write_lines(path, edge_list_lines(f))
     elif chosen in ("csv", "tsv"):

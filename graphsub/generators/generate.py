@@ -10,11 +10,11 @@ import numpy as np
 
 from graphsub.cooperative.cooperative_cut import cooperative_cut
 from graphsub.errors import InputError, whole_number
-from graphsub.formats.graphs.listed import NumberNames
 from graphsub.functions.cooperative import CooperativeCut
 from graphsub.functions.cut import CutFunction
 from graphsub.generators import cooperative_families, families, planted
 from graphsub.generators.planted import Optimum, Planted
+from graphsub.graphs.edge_list import NumberNames
 from graphsub.symmetric.queyranne import queyranne
 
 PLANTED = {"planted": planted.planted, "planted-groups": planted.planted_groups}

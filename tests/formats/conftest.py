@@ -1,6 +1,9 @@
 import logging
+import warnings
 
 import pytest
+
+from graphsub.errors import InputWarning
 
 
 @pytest.fixture
@@ -17,5 +20,8 @@ def file(tmp_path):
 
 @pytest.fixture
 def notes(caplog):
+    """What is logged and what is warned of, as a command prints both."""
     caplog.set_level(logging.INFO, "graphsub")
-    return caplog
+    with warnings.catch_warnings(action="always", category=InputWarning):
+        warnings.showwarning = lambda text, *_: logging.getLogger("graphsub").warning("%s", text)
+        yield caplog

@@ -9,12 +9,27 @@ from pathlib import Path
 
 import networkx as nx
 import pytest
+from typer.testing import CliRunner
 
 import graphsub as gs
+from graphsub.cli import app
 from tests.formats.support import read
 
 CASES = Path(__file__).parent / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text())
+REPORTED = json.loads((CASES / "reading" / "expected.json").read_text())
+# What each refusal must say, of the cause and of the way out.
+CAUSES = {
+    "time-first-bare": "column 1 looks like times.*--source-column",
+    "numbered-header": "--header or --no-header",
+    "pajek-relations": "several relations.*'helps', 'avoids'.*--relation sum",
+    "ends-in-name": "nothing shows which of the columns.*--source-column",
+    "two-mode": "both a 'user_id' and a 'item_id'.*--bipartite",
+    "snap-cut-off": "counts 6 edges and the file lists 4",
+    "konect-cut-off": "counts 6 edges and the file lists 4",
+    "pajek-cut-off": "no section of edges",
+    "time-last-bare": "times or weights.*--unweighted or --weight-column 3",
+}
 READABLE = [case["file"] for case in EXPECTED.values() if "refuse" not in case]
 
 
@@ -63,3 +78,19 @@ def test_the_way_of_saving_changes_nothing(name, file):
 @pytest.mark.parametrize("silent", ["network.txt", "network.dat", "network.xml", "out.network"])
 def test_the_banner_decides_where_the_extension_says_nothing(name, silent, file):
     assert read(file(silent, (CASES / name).read_bytes())) == read(CASES / name)
+
+
+@pytest.mark.parametrize("name", REPORTED)
+def test_reported_case(name):
+    case = REPORTED[name]
+    path, flags = CASES / "reading" / case["file"], case.get("flags", [])
+    result = CliRunner().invoke(app, ["info", str(path), "--json", *flags])
+    if "refuse" in case or name in CAUSES:
+        assert result.exit_code == 2
+        assert re.search(f"{re.escape(str(path))}.*{CAUSES[name]}", result.stderr)
+        return
+    assert [json.loads(result.stdout)[key] for key in "nm"] == [case["n"], case["m"]]
+    options = {flags[0][2:].replace("-", "_"): flags[1]} if flags else {}
+    f = gs.read_function(path, **options)
+    assert gs.queyranne(f).value == pytest.approx(case["min_cut"], rel=1e-12)
+    assert sorted(f.names) == case.get("names", sorted(f.names))

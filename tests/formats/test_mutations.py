@@ -47,7 +47,7 @@ def mutated(text, rng):
     return text
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::graphsub.errors.InputWarning")
 @pytest.mark.parametrize("name", VALID)
 def test_mutations(name, file):
     rng, refusals = random.Random(name), []

@@ -75,7 +75,10 @@ def test_networkx_reads_what_we_write(tmp_path):
     gs.write_partition(tmp_path / "g.graphml", graph, [0, 0, 1])
     back = nx.read_graphml(tmp_path / "g.graphml")
     assert back.nodes["b"] == {**graph.nodes["b"], "cluster": 0}
-    assert nx.utils.edges_equal(back.edges(data=True), graph.edges(data=True))
+    assert [*back.edges(data=True)] == [
+        ("a<", "b", {"weight": 0.1, "cut": False}),
+        ("b", "c", {"weight": 3, "cut": True}),
+    ]
     gs.write_graph(tmp_path / "g.txt", graph)
     back = nx.read_weighted_edgelist(tmp_path / "g.txt")
     assert nx.utils.edges_equal(back.edges(data=True), graph.edges(data=True))

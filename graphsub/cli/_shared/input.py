@@ -5,24 +5,26 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from graphsub.cli._shared.output import option
+from graphsub.cli._shared.output import option, progress_bar
 from graphsub.errors import InputError
 
 if TYPE_CHECKING:
     from graphsub.constraints.groups import GroupsLike
+    from graphsub.formats.partitions import Clusters
+    from graphsub.formats.tables.records import Records
     from graphsub.functions.oracle import SetFunction
     from graphsub.graphs.edge_list import EdgeList
 
 FORMATS = (
-    "edgelist, csv, tsv, konect, metis, hmetis, mtx, dimacs, gml, graphml, pajek, "
-    "or for a table of samples gaussian or discrete"
+    "edgelist, csv, tsv, matrix, konect, metis, hmetis, scotch, mtx, dimacs, gml, graphml, pajek, "
+    "sif; records to cluster a table's rows; gaussian or discrete to cluster its columns"
 )
 
 
@@ -58,58 +60,128 @@ class Input:
     weight_column: Annotated[
         str | None, option("The column or edge attribute of the weights.", "NAME")
     ] = None
-    columns: Annotated[str | None, option("The variables of a data table.", "A,B,...")] = None
+    columns: Annotated[str | None, option("The columns of a data table to use.", "A,B,...")] = None
     shrinkage: Annotated[
         float | None, option("For --format gaussian: shrink the covariance, 0 to 1.", "S")
     ] = None
 
-    def _options(self, *left_out: str) -> dict[str, Any]:
-        names = (field.name for field in fields(self) if field.name not in ("file", *left_out))
-        return {name: getattr(self, name) for name in names}
+    names: Annotated[
+        str | None, option("The vertex attribute or column that holds the names.", "ATTRIBUTE")
+    ] = None
+    relation: Annotated[
+        str | None, option("Of a Pajek or SIF file: the one to read, or sum.", "NAME")
+    ] = None
+    bipartite: Annotated[
+        bool | None,
+        typer.Option(
+            "--bipartite/--no-bipartite",
+            help="Whether equal ids in the two columns of ends are different vertices.",
+            show_default=False,
+        ),
+    ] = None
+    na: Annotated[str | None, option("NA among groups is: missing or label.", "MEANING")] = None
+    neighbors: Annotated[
+        int | None, option("For --format records: how many each row has [10].", "N")
+    ] = None
 
-    def function(self) -> SetFunction:
-        """Read the file as a cut function or mutual information, with names and attributes."""
+    def reading(self, *left_out: str) -> dict[str, Any]:
+        """Return the arguments of `read_function` that differ from their defaults."""
+        if self.neighbors is not None and not self.is_records:
+            raise InputError("--neighbors applies to --format records")
+        skipped = "file", "na", "neighbors", *left_out
+        given = (item for item in fields(self) if getattr(self, item.name) != item.default)
+        return {item.name: getattr(self, item.name) for item in given if item.name not in skipped}
+
+    @property
+    def is_records(self) -> bool:
+        return (self.format or "").lower() == "records"
+
+    @functools.cached_property
+    def records(self) -> Records:
+        """The file as a table of records."""
+        from graphsub.formats.options import Options
+        from graphsub.formats.tables.records import read_records
+
+        options = self.reading("format", "names", "columns")
+        if foreign := set(options) - {"encoding", "separator", "header"}:
+            raise InputError(f"--{foreign.pop().replace('_', '-')} does not apply to records")
+        return read_records(self.file, Options(**options))
+
+    def function(self, groups: str | None = None) -> SetFunction:
+        """Read the file as a set function. Of records, the columns of `groups` are no features."""
         from graphsub.formats.reading import read_function
 
-        return read_function(self.file, **self._options())
+        if self.is_records:
+            return self._similarities(groups)
+        return read_function(self.file, **self.reading())
+
+    def _similarities(self, groups: str | None) -> SetFunction:
+        from graphsub.estimators.records import encode_records
+        from graphsub.estimators.similarity import neighbour_graph
+        from graphsub.formats.files import refusal
+        from graphsub.names import check_distinct
+
+        rows, cells = self.records.rows, self.records.values()
+        grouping = [] if groups is None or Path(groups).is_file() else self._titles(groups)
+        naming = [] if self.names is None else self._titles(self.names)[:1]
+        columns = None if self.columns is None else self._titles(self.columns)
+        names = cells.pop(naming[0]) if naming and naming[0] not in grouping else None
+        try:
+            encoded = encode_records(
+                cells, columns, exclude=grouping, place=lambda i: f"row {rows[i]}"
+            )
+            with progress_bar("neighbours") as update:
+                f = neighbour_graph(
+                    encoded, 10 if self.neighbors is None else self.neighbors, update
+                )
+            if naming:
+                f.names = names or cells[naming[0]]
+                check_distinct(f.names)
+        except InputError as error:
+            raise refusal(self.file, None, str(error)) from None
+        return f
+
+    def _titles(self, text: str) -> list[str]:
+        titles = self.records.titles
+        wanted = [text] if text in titles else [part.strip() for part in text.split(",")]
+        return [t if t in titles else titles[self.records.table.find(t)] for t in wanted]
 
     def listed(self) -> EdgeList:
         """Read the file's edges as they are listed, with loops, repeats and attributes."""
         from graphsub.formats.reading import read_edges
 
-        return read_edges(self.file, **self._options("repeats"))
+        if self.is_records:
+            raise InputError("a file of edges is needed here, not --format records")
+        return read_edges(self.file, **self.reading("repeats"))
 
     def groups(
-        self,
-        f: SetFunction,
-        groups: str | Path | None,
-        column: str | Sequence[str] | None = None,
+        self, f: SetFunction, groups: str | Path | None, column: str | Sequence[str] | None = None
     ) -> GroupsLike | None:
         """Return what `cluster` takes, for a file or for attributes joined by commas."""
-        if groups is None:
-            if column:
-                raise InputError("--group-column names a column of the file given with --groups")
-            return None
-        text = str(groups)
-        attributes = [text] if text in f._attributes else [part.strip() for part in text.split(",")]
-        if not column and all(name in f._attributes for name in attributes):
-            return attributes[0] if len(attributes) == 1 else attributes
-        if not Path(text).exists():
-            known = ", ".join(map(repr, f._attributes)) or "none"
-            raise InputError(
-                f"--groups {text!r} is neither a file nor a vertex attribute; "
-                f"the attributes of {self.file} are: {known}"
-            )
-        from graphsub.formats.tables.groups import LabelCountError, read_groups
+        from graphsub.formats.tables.groups import find_groups
 
-        read = functools.partial(read_groups, text, column or None, encoding=self.encoding)
-        try:
-            return read(names=f.names)
-        except LabelCountError:
-            if not self.largest_component and self.core is None:
-                raise
-        # With one label a line, the vertices that were dropped have their lines too.
-        return read(names=replace(self, largest_component=False, core=None).function().names)
+        if groups is None:
+            if column or self.na:
+                raise InputError(f"{'--group-column' if column else '--na'} applies to --groups")
+            return None
+        if self.is_records and not Path(groups).is_file():
+            groups = ",".join(self._titles(str(groups)))
+        return find_groups(f, groups, column, self.encoding, self.na)
+
+    def clusters(self, f: SetFunction, path: Path, column: str | None = None) -> Clusters:
+        """Read a partition file. For records, it may be the table that ``-o`` wrote."""
+        from graphsub.formats.files import extension
+        from graphsub.formats.partitions import number_clusters, read_clusters
+        from graphsub.formats.tables.titles import newest_title
+
+        if self.is_records and extension(path) in (".csv", ".tsv", ".xlsx"):
+            table = self if path == self.file else Input(path, "records", header=self.header)
+            titles = table.records.titles
+            if len(table.records.rows) == f.n and titles[:-1] != ["vertex"] and len(titles) > 1:
+                last = titles[-1] if self.records.table.header is None else None
+                title = table._titles(column or last or newest_title("cluster", titles))[0]
+                return number_clusters(path, f.names, table.records.values()[title])
+        return read_clusters(path, f, column, self.encoding)
 
 
 def with_input(command: Callable[..., None]) -> Callable[..., None]:

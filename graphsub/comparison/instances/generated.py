@@ -12,8 +12,8 @@ from graphsub.comparison.instances.index import Entry, check_index, update_index
 from graphsub.comparison.running.tasks import Question, file_hash
 from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, check_writable, extension, number_text
-from graphsub.formats.graphs.detection import named_format
-from graphsub.formats.tables.table import write_table
+from graphsub.formats.registry import named_format
+from graphsub.formats.tables.writing import write_table
 from graphsub.formats.writing import write_graph
 from graphsub.functions.concave import TwoPiece
 from graphsub.functions.cooperative import CooperativeCut

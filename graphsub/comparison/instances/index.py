@@ -10,8 +10,9 @@ import numpy as np
 
 from graphsub.comparison.running.tasks import Question
 from graphsub.errors import InputError
-from graphsub.formats.files import number_text, refusal
-from graphsub.formats.tables.table import read_table, write_table
+from graphsub.formats.files import number_text, read_text, refusal
+from graphsub.formats.tables.splitting import split_table
+from graphsub.formats.tables.writing import write_table
 
 logger = logging.getLogger(__name__)
 
@@ -41,7 +42,7 @@ def read_index(folder: Path) -> list[Entry] | None:
     if not path.is_file():
         return None
     try:
-        table = read_table(path)
+        table = split_table(path, read_text(path))
         header = [title.lower() for title in table.row(0)]
         if missing := [name for name in COLUMNS if name not in header]:
             raise table.fault(0, f"there is no column {missing[0]!r}")

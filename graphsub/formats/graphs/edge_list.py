@@ -15,7 +15,13 @@ from graphsub.formats.graphs.counts import check_totals
 from graphsub.formats.graphs.matrix import evident_matrix
 from graphsub.formats.options import Options
 from graphsub.formats.tables import titles as says
-from graphsub.formats.tables.ends import choose_ends, number_ends, number_sides, titled_ends
+from graphsub.formats.tables.ends import (
+    choose_ends,
+    number_ends,
+    number_sides,
+    refuse_notations,
+    titled_ends,
+)
 from graphsub.formats.tables.fields import Column, Fields, is_number
 from graphsub.formats.tables.splitting import quoted, split_table
 from graphsub.formats.tables.table import SAMPLE_ROWS, Row, Table, find_table
@@ -39,8 +45,13 @@ def read_edge_list(path: PathLike, text: str, options: Options) -> EdgeList:
     columns = options.source_column, options.target_column, options.weight_column
     if columns == (None, None, None) and (matrix := evident_matrix(fields, options)):
         return matrix
+    if options.source_column is None:
+        refuse_notations(fields)
     table = find_table(fields, options, _expects, _settle, columns)
-    table = Table(titles, table.rows) if own and (titles := own[0].split()[1:]) else table
+    if own or all(
+        map(is_number, table.header or "x")
+    ):  # numbers skipped with --header title nothing
+        table = Table(own[0].split()[1:] if own else None, table.rows)
     if table.header is None and options.header is None:
         _refuse_counts(table.rows)
     chosen = choose_ends(table, options)
@@ -82,7 +93,9 @@ def _settle(row: Row, below: Fields) -> bool | None:
     shapes = {"a" if len(n) == 1 else re.sub(r"\d+", "0", n) for n in (*row[:2], *names) if n}
     if len(shapes) == 1:
         return None if row[0].lower() in ("u", "i") else False
-    if titled_ends(row) or (len(row) > 1 and says.form_pair(*row[:2])):
+    if titled_ends(row) or (
+        len(row) > 1 and (says.form_pair(*row[:2]) or says.means(row[1], says.PEER))
+    ):
         return True
     # Between blanks, where headers are rare, a lone pair among lone pairs is an edge.
     lone = not below.separator and 4 * len(set(names)) > 3 * len(names) and len(below) < SAMPLE_ROWS

@@ -5,25 +5,19 @@ edges misspell and gives no line for a bad weight, and networkx's ignores the de
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from numbers import Integral, Real
 from typing import Any, NamedTuple
 from xml.parsers import expat
 
 import numpy as np
 
 from graphsub.errors import InputError, warn
-from graphsub.formats.files import PathLike, number_text, refusal, shown
+from graphsub.formats.files import PathLike, refusal
 from graphsub.formats.graphs.attributed import Record, list_records
-from graphsub.formats.graphs.edge_list import distinct_names
 from graphsub.formats.options import Options
-from graphsub.functions.cut import CutFunction
 from graphsub.graphs.edge_list import EdgeList
 
 BANNER = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|(\w+:)?graphml)", re.IGNORECASE)
 _TRUTH = {"true": True, "false": False, "1": True, "0": False}
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_ESCAPES = str.maketrans({mark: f"&#{ord(mark)};" for mark in '&<>"\n\r\t'})
 _BLOCK = 1 << 20
 
 
@@ -178,55 +172,3 @@ def read_graphml(path: PathLike, content: str | bytes, options: Options) -> Edge
     name_keys = ["name"] if numbered else []
     one_way = np.array(document.arcs) if len(set(document.arcs)) > 1 else any(document.arcs)
     return list_records(path, nodes, edges, options, name_keys=name_keys, one_way=one_way)
-
-
-def graphml_lines(
-    f: CutFunction, further: Mapping[str, Sequence[Any]] | None = None
-) -> Iterator[str]:
-    """Yield the lines of the GraphML file of `f`, with its vertex attributes and `further` ones."""
-    names = [_escaped(name) for name in distinct_names(f.names)]
-    # Readers keep the node's own id under "id".
-    columns = {k: list(v) for k, v in f._attributes.items() if k not in ("id", "_nx_name")}
-    columns.update((name, list(values)) for name, values in (further or {}).items())
-    kinds = [_kind(values) for values in columns.values()]
-    yield '<?xml version="1.0" encoding="UTF-8"?>'
-    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
-    for key, (name, kind) in enumerate(zip(columns, kinds, strict=True)):
-        yield f'  <key id="v{key}" for="node" attr.name="{_escaped(name)}" attr.type="{kind}"/>'
-    yield '  <key id="weight" for="edge" attr.name="weight" attr.type="double"/>'
-    yield '  <graph edgedefault="undirected">'
-    for v, name in enumerate(names):
-        data = "".join(
-            f'<data key="v{key}">{_spelled(values[v], kinds[key])}</data>'
-            for key, values in enumerate(columns.values())
-            if values[v] is not None
-        )
-        yield f'    <node id="{name}">{data}</node>'
-    edges, weights = f._adjacency.edges()
-    for (u, v), weight in zip(edges.tolist(), weights.tolist(), strict=True):
-        data = f'<data key="weight">{number_text(weight)}</data>'
-        yield f'    <edge source="{names[u]}" target="{names[v]}">{data}</edge>'
-    yield "  </graph>"
-    yield "</graphml>"
-
-
-def _kind(values: Sequence[Any]) -> str:
-    types = {type(value) for value in values if value is not None}
-    for kind, family in ("boolean", (bool, np.bool_)), ("long", Integral), ("double", Real):
-        if types and all(issubclass(found, family) for found in types):
-            return kind
-    return "string"
-
-
-def _spelled(value: Any, kind: str) -> str:
-    if kind == "string":
-        return _escaped(str(value))
-    if kind == "double":
-        return repr(float(value))
-    return str(int(value)) if kind == "long" else str(value).lower()
-
-
-def _escaped(text: str) -> str:
-    if _NOT_XML.search(text):
-        raise InputError(f"XML cannot hold the control character in {shown(text)}; write CSV")
-    return text.translate(_ESCAPES)

@@ -26,10 +26,12 @@ def evident_matrix(fields: Fields, options: Options) -> EdgeList | None:
     if (layout := _layout(fields)) is None or titled_ends(fields.row(0)):
         return None
     body, above, before = layout
+    n = len(body)
+    if any(body.column(at).first_text() not in (None, at) for at in range(min(n, 100))):
+        return None
     if above and before:
         return _edges(*layout, options)
-    n = len(body)
-    if n < 3 or any(body.column(at).first_text() not in (None, at) for at in range(min(n, 100))):
+    if n < 3:
         return None
     entries = np.column_stack([_entries(body, at, at).numbers("an entry", 0) for at in range(n)])
     diagonal = {body.column(at).text(at) for at in range(n)}

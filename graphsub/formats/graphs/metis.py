@@ -64,7 +64,7 @@ def adjacency_lists(
     *,
     weight_first: bool = False,
 ) -> tuple[Ids, Floats | None]:
-    """Return each edge once, from the neighbours that follow `lead` fields on each vertex's line."""
+    """Return each edge once, from the neighbours after `lead` fields on each vertex's line."""
     n, step, at = len(rows), 1 + weighted, weighted * weight_first
     degrees, unpaired = np.divmod(rows.widths - lead, step)
     rows.require(unpaired == 0, "expected a weight after each neighbour")

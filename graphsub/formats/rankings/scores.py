@@ -73,7 +73,7 @@ def read_score_table(
         table.header is None
         and header is None
         and len(fields) > 1
-        and means(fields.row(0)[0], _VOTER, "name")
+        and means(fields.row(0)[0], _VOTER, "name|id")
     ):
         table = Table(fields.row(0), fields[1:])  # the items are called by numbers
     body, titles = table.rows, table.header

@@ -12,10 +12,9 @@ from graphsub.errors import InputError
 from graphsub.formats.files import refusal, shown
 from graphsub.formats.options import Options
 from graphsub.formats.tables import titles as says
-from graphsub.formats.tables.fields import EMPTY, Column, is_number, unified
+from graphsub.formats.tables.fields import EMPTY, Column, Fields, is_number, unified
 from graphsub.formats.tables.table import SAMPLE_COLUMNS, SAMPLE_ROWS, Table
 from graphsub.graphs.edge_list import NumberNames
-from graphsub.graphs.listing import is_mirrored
 
 logger = logging.getLogger(__name__)
 
@@ -127,12 +126,17 @@ def _check(table: Table, source: int, target: int, free: list[int], *, is_titled
         doubt = f"of columns {source + 1} and {target + 1}, one holds numbers and the other names"
     elif len(free) > 2 and _ends_follow(*(rows.column(at) for at in free[:3])):
         doubt = f"column {source + 1} looks like a counter or a time, and the next two like ends"
-    for notation, advice in _NOTATIONS:
-        if all(re.fullmatch(notation, f"{a}\n{b}"[:400]) for a, b in zip(*texts, strict=True)):
-            cause = f"the ends would be {shown(texts[0][0])} and {shown(texts[1][0])}"
-            raise rows.fault(0, f"{cause}; write each edge {advice}, or {NAME_THEM}")
     if doubt:
         raise rows.fault(0, f"{doubt}; {NAME_THEM}; {OTHER_TABLES}")
+
+
+def refuse_notations(fields: Fields) -> None:
+    """Refuse lists such as ``(1, 2)``, ``1 -> 2`` and ``1: 2 3``."""
+    pairs = [fields.row(at)[:2] for at in range(len(fields))[-20:]]
+    for notation, advice in _NOTATIONS:
+        if all(re.fullmatch(notation, "\n".join(pair)[:400]) for pair in pairs):
+            cause = f"the ends would be {' and '.join(map(shown, pairs[0]))}"
+            raise fields.fault(0, f"{cause}; write each edge {advice}, or {NAME_THEM}")
 
 
 def _numbers_beside_names(numbers: list[str], names: list[str]) -> bool:
@@ -155,13 +159,13 @@ def _check_one_mode(table: Table, source: int, target: int) -> None:
     """Refuse numbered things of two kinds, such as users and items, whose numbers overlap."""
     u, v = (table.rows.column(at).as_whole().codes for at in (source, target))
     titles = table.titles[source], table.titles[target]
-    if says.name_one_kind(*titles) or min(u.min(), v.min()) < 0 or is_mirrored(u, v, None):
+    if says.name_one_kind(*titles) or min(u.min(), v.min()) < 0:
         return
     if (shared := np.isin(u, v)).any():
         raise table.rows.fault(
             int(shared.argmax()),
             f"{u[shared.argmax()]} is both a {titles[0]!r} and a {titles[1]!r}; say with "
-            "--bipartite that these are different vertices, or with --no-bipartite that they are one",
+            "--bipartite that these are two vertices, or with --no-bipartite that they are one",
         )
 
 

@@ -231,13 +231,13 @@ class Column:
         return sum(map(is_number, sample)) > sum(map(is_word, sample))
 
     def holds_times(self) -> bool:
-        """Whether the fields are dates, or Unix times in seconds or finer that are not all round."""
+        """Whether the fields are dates, or Unix times in seconds or finer. 10^9 is no time."""
         sample = self.sample()
         if not all(map(is_number, sample)):
             return all(map(_DATE.fullmatch, sample))
         values = [float(text.replace(",", ".")) for text in sample]
         unix = any(all(6e8 < v / unit < 2.2e9 for v in values) for unit in (1, 1e3, 1e6, 1e9))
-        return unix and any(value % 1e7 for value in values)
+        return unix and any(value % 1e9 for value in values)
 
     def first_fraction(self) -> int | None:
         """Return the position of an early field that is a number, but not a whole one."""

@@ -12,7 +12,7 @@ from graphsub.constraints.groups import GroupsLike, LabelsByPosition
 from graphsub.errors import InputError, check_choice
 from graphsub.formats.files import PathLike, read_text, refusal, shown
 from graphsub.formats.options import Options
-from graphsub.formats.tables.fields import EMPTY, Fields, is_number, marks_missing, unified
+from graphsub.formats.tables.fields import EMPTY, Fields, is_number, is_word, marks_missing, unified
 from graphsub.formats.tables.splitting import split_table
 from graphsub.formats.tables.table import Row, Table, find_table
 from graphsub.formats.tables.titles import means
@@ -74,7 +74,7 @@ def read_groups(
         The vertices' names, ``f.names``. They settle whether the first line is a header. With one
         label a line, line i belongs to ``names[i]``; without `names` its key is the number i.
     na
-        Whether ``NA`` and its like are ``"missing"`` or a ``"label"``. It must be given if they occur.
+        Whether ``NA`` and its like are ``"missing"`` or a ``"label"``; needed if they occur.
 
     Returns
     -------
@@ -138,7 +138,11 @@ def read_labels(
             len(below) and (_expects(row) or (titles and known.isdisjoint(row) and not recurs))
         )
 
-    table = find_table(fields, Options(), _expects, settle, wanted)
+    top = fields.row(0)
+    is_vertex = top[0] in known and is_word(top[0]) and not _expects(top) and top[-1] not in wanted
+    table = find_table(
+        fields, Options(header=False if is_vertex else None), _expects, settle, wanted
+    )
     rows, label_columns = table.rows, [table.find(title) for title in wanted]
     name_column = _name_column(table, label_columns, known)
     label_columns = label_columns or [_label_column(table, name_column)]

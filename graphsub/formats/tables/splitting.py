@@ -19,8 +19,10 @@ _BETWEEN_BLANKS = re.compile(rf"{QUOTED.pattern}(?![^ \t])|([^ \t]+)")
 FORMULA = re.compile(r"'*\s*[-=+@]")
 
 
-def split_table(path: PathLike, text: str, separator: str | None = None) -> Fields:
-    """Split `text` into rows, without comments and blank rows."""
+def split_table(
+    path: PathLike, text: str, separator: str | None = None, *, comments: bool = True
+) -> Fields:
+    """Split `text` into rows that are not blank. Without `comments`, only leading ones are such."""
     if declared := re.match(r'"?sep=([,;|\t])"?[,;\t]*(?=\n)', text):  # as Excel reads it
         text, separator = text[declared.end() :], separator or declared[1]
     start = found.start() if (found := ROW.search(text)) else 0
@@ -36,6 +38,9 @@ def split_table(path: PathLike, text: str, separator: str | None = None) -> Fiel
         and comment[2:3].isalpha()
     ):
         text, comment = text.replace(comment, f'"#"{comment[1:]}', 1), ""  # a title of row numbers
+    if not comments and between:
+        marked = rf"\n([#%][^\n{re.escape(between)}]*)(?={re.escape(between)})"
+        text = text[:start] + re.sub(marked, lambda cell: f"\n{quoted(cell[1])}", text[start:])
     text = _quote_marked_names(path, text, between)
     # Quotes in comments should not cost a large file its speed.
     if _QUOTE_IN_ROW.search(text, 0, text.rfind('"') + 1):
@@ -86,7 +91,7 @@ def _quoted_rows(path: PathLike, text: str, separator: str) -> Iterator[tuple[in
         if line.lstrip().startswith(("#", "%")):
             continue
         if not separator:
-            yield number, _split_at_blanks(path, number, line)
+            yield number, split_at_blanks(path, number, line)
             continue
         # Only a field that opens with a quote takes the reader on to further lines.
         padded = rf"({QUOTED.pattern})(?: +(?={re.escape(separator)}))?"
@@ -103,7 +108,7 @@ def _is_quoted(cell: str, line: str) -> bool:
     return "\n" in cell or quoted(cell) in line
 
 
-def _split_at_blanks(path: PathLike, number: int, line: str) -> list[str]:
+def split_at_blanks(path: PathLike, number: int, line: str) -> list[str]:
     """Split line `number` at blanks, but not inside double quotes."""
     fields = _BETWEEN_BLANKS.findall(line)
     if any(bare.startswith('"') for _, bare in fields):

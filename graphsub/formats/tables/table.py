@@ -10,6 +10,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from graphsub.formats.files import refusal, shown
 from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import Fields, is_number, is_word
@@ -94,14 +96,12 @@ def find_table(
     if not titled(row):
         _note(fields, 0, "read %s as a header")
     header = ["", *row] if _lacks_corner(fields) else row
-    if not all(map(is_number, header)) or len(header) > 3:  # else it may count what follows
+    if not all(map(is_number, header)):  # which may count what follows
         below.require(below.widths <= len(header), f"the header has {len(header)} columns")
-        again = below[below.column(0).among(header[:1])] if len(header) > 1 else below[:0]
-        for at in range(min(len(again), SAMPLE_ROWS)):
-            if again.row(at) == header and not any(map(is_number, header)):
-                raise again.fault(at, "the header stands here again; it should stand only once")
-        return Table(header, below)
-    return Table(None, below)
+        again = below[below.column(0).among(header[:1])][:SAMPLE_ROWS]
+        differs = np.array([again.row(at) != header for at in range(len(again))], np.bool_)
+        again.require(differs, "the header should stand only once")
+    return Table(header, below)
 
 
 def _is_header(row: Row, below: Fields, titled: Callable[[Row], bool]) -> bool | None:
@@ -123,7 +123,7 @@ def _is_header(row: Row, below: Fields, titled: Callable[[Row], bool]) -> bool |
         counting = row == [str(int(row[0]) + step) for step in range(len(row))]
         if counting and (row[0] == "0" or len(row) > 2):
             return None  # pandas numbers the columns that have no titles
-    if is_word(row[0]) and row[0] not in seen and len(below) and means(row[0], ROW_NUMBER, "id"):
+    if row[:1] == above_numbers[:1] and not any(recur) and means(row[0], ROW_NUMBER, "id"):
         return True
     only_numbers = len(below) > 2 and all(column.first_text() is None for column in sample)
     return None if above_numbers and only_numbers else False

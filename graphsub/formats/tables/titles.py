@@ -1,6 +1,8 @@
 """What the title of a column, or the name of an edge attribute, says about its values."""
 
 import re
+from collections.abc import Collection, Iterable
+from itertools import chain, count
 
 # Titles of the two ends that mean nothing else, wherever their columns stand.
 _SOURCE = "source|src|from|origin|sender|tail"
@@ -12,6 +14,7 @@ _FILLER = "(node|vertex|id|name|label)*"
 WEIGHTS = (r"(edge)?(weights?|wt|w)", r"capacity|strength|value|count|.*weight.*")
 TIME = r".*(time|date|year|stamp).*|ts?|day|month"
 KIND = r"class|type|kind|label|group|colou?r|layer|sign|category|relation|interaction|concave"
+PEER = r"(friend|neighbou?r|partner|contact|parent|child)(id)?"
 ROW_NUMBER = r"|unnamed0|(edge|row)?(index|no|nr|key)|edge(id)?|row(id)?"
 ID = r"(.*[\W_])?(?i:id)|.*[a-z]I[Dd]"  # of the title as it is written
 
@@ -54,5 +57,17 @@ def form_pair(first: str, second: str) -> bool:
 def name_one_kind(first: str, second: str) -> bool:
     """Whether the titles are roles of one kind of thing: x,y, follower,followee or user,friend."""
     a, b = plain(first), plain(second)
-    peer = re.search("friend|neighbo|partner|contact|parent", a + b) is not None
+    peer = means(first, PEER) or means(second, PEER)
     return peer or a[:3] == b[:3] or len(a) == len(b) == 1 or form_pair(first, second)
+
+
+def unused_title(title: str, taken: Collection[str]) -> str:
+    """Return `title`, or if it is `taken`, the first that is not of title_2, title_3, ..."""
+    folded = {name.casefold() for name in taken}
+    numbered = (f"{title}_{number}" for number in count(2))
+    return next(name for name in chain([title], numbered) if name.casefold() not in folded)
+
+
+def newest_title(title: str, titles: Iterable[str]) -> str:
+    """Return the last of `titles` that `unused_title` may have given for `title`."""
+    return [title, *(name for name in titles if re.fullmatch(rf"{title}(_\d+)?", name))][-1]

@@ -4,9 +4,17 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from graphsub.formats.files import PathLike, extension, write_lines
+from graphsub.errors import InputError
+from graphsub.formats.files import PathLike, check_writable, extension, write_lines
 from graphsub.formats.tables.fields import is_number
 from graphsub.formats.tables.splitting import FORMULA, quoted
+
+
+def check_table_path(path: PathLike) -> None:
+    """Refuse, before any long work, a path that is no place for a table."""
+    if extension(path) not in (".csv", ".tsv"):
+        raise InputError(f"cannot write a table as {path}: use .csv or .tsv")
+    check_writable(path)
 
 
 def write_table(

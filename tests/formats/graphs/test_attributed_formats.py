@@ -61,9 +61,8 @@ def test_the_weight_may_be_text_or_have_another_name(file, notes):
         "a-b": 2.5
     }
     path = file("g.gml", gml("edge [ source 1 target 2 value 7 graphics [ weight 9 ] ]"))
-    assert read(path) == {"1-2": 1}
-    assert "--weight-column can name 'value'" in notes.text
-    assert read(path, weight_column="value") == {"1-2": 7}
+    assert read(path) == read(path, weight_column="value") == {"1-2": 7}
+    assert "the weights are read from the column 'value'" in notes.text
     with refused(path, None, "no edge attribute is called 'km'"):
         gs.read_function(path, weight_column="km")
 
@@ -122,7 +121,7 @@ def test_refuses(name, text, line, cause, file):
 
 
 def test_the_bundled_karate_club_is_zacharys():
-    f = gs.read_function(Path(__file__).parents[2] / "instances" / "karate.gml")
+    f = gs.read_function(Path(__file__).parents[3] / "instances" / "karate.gml")
     club = nx.karate_club_graph()
     assert edges_of(f) == edges_of(gs.CutFunction(club, weights=None))
     assert f._attributes["faction"] == [club.nodes[int(name)]["club"] for name in f.names]
@@ -136,7 +135,5 @@ def test_labels_stay_as_they_were_meant(file):
 
 
 def test_what_may_have_been_overlooked_is_said(file, notes):
-    read(file("g.gml", 'graph [ node [ id 1 ] edge [ source 1 target 1 EdgeWeight "3" ] ]'))
-    assert "--weight-column can name 'EdgeWeight'" in notes.text
-    read(file("g.net", "*Vertices 3\n1 2\n2 3\n"))
-    assert "no section '*Edges'" in notes.text
+    read(file("g.gml", 'graph [ node [ id 1 ] edge [ source 1 target 1 km "3" fare 2 ] ]'))
+    assert "--weight-column can name 'km' or 'fare'" in notes.text

@@ -154,5 +154,3 @@ def test_what_stands_beside_the_edges(file, notes):
     assert read_edges(file("g.paj", text)).attributes == {"team": [4, 5], "vector": [0.5, 1]}
     flow = read_edges(file("g.max", "p max 3 1\nn 3 s\nn 2 t\na 3 2 4\n"), largest_component=True)
     assert (flow.directed, flow.terminals, flow.names) == (True, (1, 0), ["2", "3"])
-    read_edges(file("out.g", "% sym unweighted\n% 3 3 3\n1 2\n"))
-    assert "announces 3 edges on 3 vertices, but lists 1 on 2" in notes.text

@@ -40,9 +40,12 @@ def test_layouts(tmp_path, text, options, items, rows):
     assert (data.items, data.rows, data.counts.tolist()) == (list(items), list(rows), [1, 1])
 
 
-def test_rows_that_look_like_places_get_a_warning(tmp_path, caplog):
-    assert read(tmp_path, "a,b,c\n1,3,2\n2,1,3\n").scores[0].tolist() == [1, 3, 2]
-    assert "--ranks" in caplog.text
+def test_rows_that_may_be_places_are_refused_until_the_user_chooses(tmp_path):
+    text = "a,b,c\n1,3,2\n2,1,3\n"
+    with pytest.raises(gs.InputError, match=r"places or scores.*--ranks.*--scores"):
+        read(tmp_path, text)
+    best = [read(tmp_path, text, ranks=ranks).scores[0].argmax() for ranks in (True, False)]
+    assert best == [0, 1]
 
 
 def test_counts(tmp_path):
@@ -50,14 +53,13 @@ def test_counts(tmp_path):
     assert (data.items, data.counts.tolist()) == (["a", "b"], [5, 2])
 
 
-def test_counts_read_as_an_item_get_a_warning(tmp_path, caplog):
-    assert read(tmp_path, "count,a,b\n50,1,2\n").items == ["count", "a", "b"]
-    assert "--count-column" in caplog.text
-
-
-def test_a_first_column_that_counts_upward_gets_a_warning(tmp_path, caplog):
-    assert len(read(tmp_path, "p,a,b\n" + "".join(f"{i},1,2\n" for i in range(9))).items) == 3
-    assert "--id-column" in caplog.text
+@pytest.mark.parametrize(("option", "title"), [("count_column", "count"), ("id_column", "p")])
+def test_a_column_that_may_be_no_item_is_refused_until_the_user_chooses(tmp_path, option, title):
+    text = f"{title},a,b\n" + "".join(f"{i**2 if title == 'count' else i},5,2\n" for i in range(9))
+    with pytest.raises(gs.InputError, match="--" + option.replace("_", "-")):
+        read(tmp_path, text)
+    assert read(tmp_path, text, **{option: title}).items == ["a", "b"]
+    assert read(tmp_path, text, **{option: "none"}).items == [title, "a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -69,7 +71,7 @@ def test_a_first_column_that_counts_upward_gets_a_warning(tmp_path, caplog):
         ("a,b,c\nNA,1,2\n", "expected a number as the score of 'a'"),
         ("a,b,c\n1,1,2\nx,1,2\n2,1,2\n", "line 3: expected a number"),
         ("a,b,c\n1,2,3\n1,2\n", "line 3: ragged row"),
-        ("a,b\n1,2,3\n", "line 2: ragged row"),
+        ("a,b\n1,2,3\n", "line 2: the header has 2 columns"),
         ("a,b,c\n10%,1,2\n20%,1,2\n", "the score of 'a', found '10%'"),
         ("a,b,c\n4 stars,1,2\n3/5,1,2\n", "the score of 'a', found '4 stars'"),
         ("userId,movieId,rating,timestamp\n1,10,4,9\n1,11,3,9\n", "pivot the table"),
@@ -77,7 +79,7 @@ def test_a_first_column_that_counts_upward_gets_a_warning(tmp_path, caplog):
         ("first,second\ntea,rum\n", "a column of numbers"),
         ("who,a,b\nTotal,1,2\n", "no row of scores"),
         ("a,a\n1,2\n", "two columns are called 'a'"),
-        ("a,b\n", "no row of scores"),
+        ("a,b\n", "no row below"),
         ("id,a\n1,2\n", "at least 2 columns"),
         ("0,1,2\n5,6,7\n", "--header or --no-header"),
     ],

@@ -62,7 +62,7 @@ def test_labels_that_look_alike_get_a_warning(file, notes):
     ("text", "line", "cause"),
     [
         ("", 1, "empty"),
-        ("vertex,group\n", 1, "no vertex has a label"),
+        ("vertex,group\n", 1, "no row below"),
         ("ann,red\nbob,red\nann,blue\n", 3, "'ann' is in 'red' and in 'blue'"),
         ("ann red\nbob red\ncy dark blue\n", 3, "a name and a label"),
         ("vertex,group\nann,red\n,blue\n", 3, "vertex's name"),
@@ -83,9 +83,12 @@ def test_labels_by_position_are_not_shifted_onto_names_that_start_at_one(file):
     assert gs.cluster(f, 2, groups, 1.0, group="a").cut_weight == 5
 
 
-def test_a_mark_of_a_missing_value_gets_a_warning(file, notes):
-    assert gs.read_groups(file("g.csv", "ann,EU\nbob,NA\n")) == {"ann": "EU", "bob": "NA"}
-    assert "'NA' is read as a group" in notes.text
+def test_a_mark_of_a_missing_value_is_refused_until_the_user_chooses(file):
+    path = file("g.csv", "ann,EU\nbob,NA\n")
+    with refused(path, None, "--na label or --na missing"):
+        gs.read_groups(path)
+    assert gs.read_groups(path, na="label") == {"ann": "EU", "bob": "NA"}
+    assert gs.read_groups(path, na="missing") == {"ann": "EU"}
 
 
 def test_names_find_their_vertices_in_another_spelling(file):

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graphsub.errors import InputError
-from graphsub.formats.files import atomic_write, check_writable, visible
+from graphsub.formats.files import atomic_write, check_writable
+from graphsub.names import visible
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

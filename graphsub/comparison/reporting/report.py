@@ -14,8 +14,9 @@ import numpy as np
 from graphsub.arrays import Floats
 from graphsub.comparison.running.tasks import STATUSES, Question, Row, exceeds, failure
 from graphsub.errors import InputError
-from graphsub.formats.files import number_text, visible, write_lines
+from graphsub.formats.files import number_text, write_lines
 from graphsub.formats.tables.writing import write_table
+from graphsub.names import visible
 from graphsub.plotting.profiles import performance_ratios, plot_profiles
 
 logger = logging.getLogger(__name__)

@@ -27,11 +27,11 @@ def evident_matrix(fields: Fields, options: Options) -> EdgeList | None:
         return None
     body, above, before = layout
     n = len(body)
-    if any(body.column(at).first_text() not in (None, at) for at in range(min(n, 100))):
-        return None
-    if above and before:
+    cells = (text for at in range(min(n, 100)) for text in _entries(body, at, at).sample())
+    numeric = not any(map(is_word, cells))
+    if above and before and (numeric or n > 3):
         return _edges(*layout, options)
-    if n < 3:
+    if n < 3 or not numeric:
         return None
     entries = np.column_stack([_entries(body, at, at).numbers("an entry", 0) for at in range(n)])
     diagonal = {body.column(at).text(at) for at in range(n)}

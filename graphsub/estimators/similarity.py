@@ -8,6 +8,7 @@ import numpy as np
 from graphsub.arrays import Floats, Ints
 from graphsub.errors import InputError, whole_number
 from graphsub.estimators.records import EncodedRecords, encode_records
+from graphsub.estimators.segments import Difference, describe_segments
 from graphsub.functions.cut import CutFunction
 from graphsub.graphs.adjacency import Adjacency
 from graphsub.names import label_text
@@ -36,6 +37,9 @@ class SimilarityGraph(CutFunction):
         self._hold(adjacency, records.names, unused)
         self.records, self.columns = records, records.columns
         self.left_out, self.incomplete = records.left_out, records.incomplete
+
+    def _describe_clusters(self, labels: Ints) -> list[list[Difference]]:
+        return describe_segments(self.records, labels)
 
 
 def similarity_graph(

@@ -85,3 +85,14 @@ def test_bad_requests_are_named(tmp_path, options, message):
     result = run(saved(tmp_path, TRIANGLE), *options)
     assert result.exit_code == 2
     assert message in result.stderr
+
+
+def test_the_cut_edges_are_listed_by_name_with_weights(tmp_path):
+    path, out = saved(tmp_path, TRIANGLE), tmp_path / "edges.csv"
+    ends = "-s", "c", "-t", "b"
+    assert answer(path, *ends, "--edges", out)["edges"] == [["a", "b", 9], ["c", "b", 30]]
+    assert out.read_text() == "source,target,weight\na,b,9\nc,b,30\n"
+    assert "c -- b  30" in run(path, *ends).stdout
+    for taken in ["--edges", path], ["--edges", out, "-o", out]:
+        assert run(path, *taken).exit_code == 2
+    assert path.read_text() == TRIANGLE

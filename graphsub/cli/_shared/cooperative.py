@@ -27,7 +27,7 @@ def search_progress() -> Iterator[Callable[[int, float, float], None]]:
     def report(cuts: int, value: float, bound: float) -> None:
         nonlocal due
         if (elapsed := time.monotonic() - start) >= due:
-            line = f"{cuts:,} cuts in {elapsed:.0f} s: best {value:.8g}, lower bound {bound:.8g}"
+            line = f"cut {cuts:,} after {elapsed:.0f} s: best {value:.8g}, lower bound {bound:.8g}"
             if console.is_terminal:
                 status.update(line)
                 due = elapsed + 0.1

@@ -37,6 +37,7 @@ EFFORTS = {
 }
 # Communities that are merged down to k are found at up to this many times the resolution.
 FINEST = {"modularity": 2.0, "normalized": 12.0}
+FEW_VERTICES = 30
 
 
 class Communities:
@@ -59,9 +60,10 @@ class Communities:
     def start(self, level: Level, rng: np.random.Generator) -> Index:
         if is_free(level):
             return self._leiden(level).ensemble(level, rng, self._effort.runs)
+        found = self._random_starts(level, rng)
         if self._name not in FINEST:
-            return self._least_cut.start(level, rng)
-        found = [self._from_communities(level, rng)]
+            return self._best(level, [self._least_cut.start(level, rng), *found], rng)
+        found.insert(0, self._from_communities(level, rng))
         if level.k and np.isfinite(level.limits.most).any() and not self._deadline.passed:
             # Where sizes bind, a balanced cut is often nearer than the communities are.
             found.append(self._cycled(level, [self._least_cut.start(level, rng)], rng))
@@ -103,6 +105,12 @@ class Communities:
             if self._deadline.passed:
                 break
         return None
+
+    def _random_starts(self, level: Level, rng: np.random.Generator) -> list[Index]:
+        """On a few vertices the other starts are all alike, and demands can trap them all."""
+        count = 2 * self._effort.runs if level.n <= FEW_VERTICES else 0
+        widths = [level.k or rng.integers(2, 6) for _ in range(count)]
+        return [rng.integers(width, size=level.n, dtype=np.uint32) for width in widths]
 
     def _feasible(self, level: Level, labels: Index, rng: np.random.Generator) -> Index | None:
         if self._connected:

@@ -250,19 +250,19 @@ class _SplitFunction(SetFunction):
 
     def __init__(self, whole: SetFunction, members: Ints) -> None:
         super().__init__(len(members))
-        self._whole, self._members = whole, members
+        self._parent, self._members = whole, members
         self._offset = self._part(np.ones(self.n, np.bool_)) + whole._empty_value()
 
     def _part(self, mask: Mask) -> float:
-        lifted = np.zeros(self._whole.n, np.bool_)
+        lifted = np.zeros(self._parent.n, np.bool_)
         lifted[self._members] = mask
-        return self._whole._value(lifted)
+        return self._parent._value(lifted)
 
     def _value(self, mask: Mask) -> float:
         return (self._part(mask) + self._part(~mask) - self._offset) / 2
 
     def _split(self, members: Ints) -> SetFunction:
-        return self._whole._split(self._members[members])
+        return self._parent._split(self._members[members])
 
 
 class OracleFunction(SetFunction):

@@ -10,6 +10,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from graphsub.formats.files import remove_unfinished
+
 _SIGNALS = signal.SIGINT, signal.SIGTERM
 # Time for the KeyboardInterrupt to unwind and clean up.
 GRACE_SECONDS = 0.7
@@ -19,6 +21,11 @@ _reports_first = threading.Event()
 def report_before_ending() -> None:
     """Say that the work from now on catches one Ctrl-C, and then prints and writes its answer."""
     _reports_first.set()
+
+
+def _end(number: int) -> None:
+    remove_unfinished()
+    os._exit(128 + number)
 
 
 def end_on_interrupt() -> None:
@@ -39,7 +46,7 @@ def end_on_interrupt() -> None:
     def skip_teardown() -> None:
         # Tearing the interpreter down under a kernel that is still compiling can crash it.
         if received:
-            os._exit(128 + received[0])
+            _end(received[0])
 
     def watch() -> None:
         # Compilation and native solvers do not check for signals.
@@ -50,7 +57,7 @@ def end_on_interrupt() -> None:
             elif number in signals:
                 break
         time.sleep(GRACE_SECONDS)
-        os._exit(128 + number)
+        _end(number)
 
     atexit.register(skip_teardown)  # before the libraries' handlers, so it runs after them
     for number in signals:

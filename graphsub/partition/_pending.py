@@ -28,20 +28,6 @@ def _scalar(sizes):
 
 
 try:
-    from graphsub.partition.search.multilevel import search
-except ImportError:
-
-    def search(problem, options, starts=()):
-        from graphsub.partition.search.size_bounded import size_bounded
-
-        if not _old(problem) or problem.sizes is None:
-            raise InfeasibleError("none was found")
-        arguments = problem.quotas, _scalar(problem.sizes), options.deadline, options.seed
-        labels = size_bounded(problem.function, problem.k, *arguments, options.progress)
-        return SimpleNamespace(labels=labels, runs=())
-
-
-try:
     from graphsub.partition.bounds.certify import lower_bound
 except ImportError:
 

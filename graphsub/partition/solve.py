@@ -11,7 +11,7 @@ from graphsub.errors import InfeasibleError, InputError, warn
 from graphsub.functions.cut import CutFunction
 from graphsub.functions.oracle import SetFunction
 from graphsub.partition import infeasible
-from graphsub.partition._pending import check_exact_size, lower_bound, search, solve_exactly
+from graphsub.partition._pending import check_exact_size, lower_bound, solve_exactly
 from graphsub.partition.bounds.unbounded import graph_bound
 from graphsub.partition.knapsack.extreme_knapsack import ExtremeKnapsack
 from graphsub.partition.knapsack.improved import improve_on_knapsack, offer_gsa
@@ -21,6 +21,7 @@ from graphsub.partition.objectives import Cut
 from graphsub.partition.parallel_splitting import split_in_parallel
 from graphsub.partition.problem import Options, Problem
 from graphsub.partition.result import Incumbent, make_partition
+from graphsub.partition.search.multilevel import search
 from graphsub.results import Partition
 from graphsub.runtime import Deadline
 
@@ -122,12 +123,15 @@ def find(
         heuristic = replace(heuristic, effort="default")
 
     relaxed = offer_relaxation(best, heuristic, knapsack)
+    failure = InfeasibleError("none was found")
     if method != "knapsack" and not best.proved:
-        if relaxed is None or problem.check(relaxed) or heuristic.effort == "strong":
-            _offer_search(best, heuristic, starts if relaxed is None else [*starts, relaxed])
-        for labels in starts if relaxed is not None else ():
-            if not problem.check(labels):
-                best.offer(improve(problem, labels, best.bound, heuristic.deadline))
+        suffices = relaxed is not None and not problem.check(relaxed)
+        # Without size bounds the search has little to add, unless it has a start to work from.
+        if not suffices or options.start is not None or heuristic.effort == "strong":
+            try:
+                _offer_search(best, heuristic, starts if relaxed is None else [*starts, relaxed])
+            except InfeasibleError as error:
+                failure = error  # the exact method may yet find one, or prove that there is none
     if best.labels is None:
         infeasible.refuse_uncolourable(problem, options.deadline)
     if exact and not best.proved:
@@ -136,10 +140,7 @@ def find(
         seconds = min(infeasible.SETTLING_SECONDS, options.deadline.remaining)
         _offer_exact(best, replace(options, deadline=Deadline(seconds)))
     if best.labels is None:
-        raise InfeasibleError(
-            f"no partition that meets the demands ({', '.join(problem.demands)}) was found, "
-            "though one may exist; loosen them, or raise effort or time_limit"
-        )
+        raise failure
     return best, method
 
 
@@ -209,10 +210,7 @@ def _offer_search(best: Incumbent, options: Options, starts: Sequence[Ints]) -> 
     problem = best.problem
     has_edges = problem.function._edges() is not None
     searched = problem if has_edges else replace(problem, function=_pairwise(problem.function))
-    try:
-        found = search(searched, options, starts)
-    except InfeasibleError:
-        return  # the exact method may yet find a partition, or prove that there is none
+    found = search(searched, options, starts)
     best.offer(found.labels)
     best.runs = found.runs
     if not has_edges:

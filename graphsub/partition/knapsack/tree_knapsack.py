@@ -11,6 +11,9 @@ from graphsub.partition.knapsack.table import Table
 from graphsub.rounding import relative_gap
 from graphsub.symmetric.extreme_tree import ExtremeTree, first_descendants
 
+# Among more sets than this, a chain keeps only one set for each of so many steps in L / wanted.
+MANY_SETS, STEPS = 1000, 8
+
 
 class Choice(NamedTuple):
     """Disjoint sets of a tree. Each one that is wanted but missing is charged the threshold."""
@@ -65,7 +68,8 @@ class TreeKnapsack:
         tree, wanted = self._tree, self._wanted
         cost, threshold = tree._cost, tree._threshold
         cheapest = float(cost[sets].min(initial=threshold))
-        sets = sets[~_outdone(tree._start[sets], tree._stop[sets], weight[sets])]
+        step = cheapest / (STEPS * wanted) if budget and len(sets) > MANY_SETS else 0.0
+        sets, cost = _shortened_chains(tree, sets, weight, step)
         lone = _unnested(tree._start[sets], tree._stop[sets])
         # Most sets neither hold nor lie in another. Only the cheapest of each weight matter,
         # and those of weight 0 or 1 need no table: the cheapest that fit complete any choice.
@@ -110,8 +114,21 @@ def _unnested(start: Ints, stop: Ints) -> Mask:
     return lone
 
 
-def _outdone(start: Ints, stop: Ints, weight: Ints) -> Mask:
-    """Return which runs, in postorder, are the only child of an equally heavy, so better, one."""
-    outdone = np.zeros(len(start), np.bool_)
-    outdone[:-1] = (np.diff(first_descendants(start, stop)) == 0) & (np.diff(weight) == 0)
-    return outdone
+def _shortened_chains(
+    tree: ExtremeTree, sets: Ints, weight: Ints, step: float
+) -> tuple[Ints, Floats]:
+    """Return the sets that matter where each is the only child of the next, and all costs.
+
+    Going up such a chain, sets get cheaper and no lighter. Of equally heavy ones the last is best.
+    Those whose costs lie within one `step` become the lightest, at the cost of the cheapest. That
+    keeps the bound valid, and the factor 2 too, as all steps together are less than L.
+    """
+    first = first_descendants(tree._start[sets], tree._stop[sets])
+    kept = (np.diff(first, append=-1) != 0) | (np.diff(weight[sets], append=-1) != 0)
+    sets, first, cost = sets[kept], first[kept], tree._cost
+    if step > 0 and len(sets):
+        begins = (np.diff(first, prepend=-1) != 0) | (np.diff(cost[sets] // step, prepend=-1) != 0)
+        cost = cost.copy()
+        cost[sets[begins]] = np.minimum.reduceat(cost[sets], np.flatnonzero(begins))
+        sets = sets[begins]
+    return sets, cost

@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from graphsub.errors import InfeasibleError, InputError
-from graphsub.partition._pending import check_exact_size, solve_exactly
+from graphsub.partition.bounds.exact import check_exact_size, solve_exactly
 from graphsub.partition.conflicts import Ties, names_of
 from graphsub.partition.problem import Options, Problem
 from graphsub.runtime import Deadline

@@ -11,7 +11,8 @@ from graphsub.errors import InfeasibleError, InputError, warn
 from graphsub.functions.cut import CutFunction
 from graphsub.functions.oracle import SetFunction
 from graphsub.partition import infeasible
-from graphsub.partition._pending import check_exact_size, lower_bound, solve_exactly
+from graphsub.partition.bounds.certify import lower_bound
+from graphsub.partition.bounds.exact import check_exact_size, solve_exactly
 from graphsub.partition.bounds.unbounded import graph_bound
 from graphsub.partition.knapsack.extreme_knapsack import ExtremeKnapsack
 from graphsub.partition.knapsack.improved import improve_on_knapsack, offer_gsa

@@ -2,169 +2,274 @@
 
 import math
 import re
-import shlex
 import shutil
 import sys
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import fields
+from contextlib import chdir
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from graphsub.cli._shared.input import Input, with_input
-from graphsub.cli._shared.output import JsonFlag, print_json, print_table, progress_bar, say
+from graphsub.cli._shared.output import JsonFlag, option, print_json, print_table, progress_bar, say
 from graphsub.errors import InputError
+
+if TYPE_CHECKING:
+    from graphsub.comparison.reporting.comparison import Comparison
+    from graphsub.comparison.reporting.markup import Table
 
 # Longer tables are left to the files.
 MOST_LINES = 60
+SOLVERS = (
+    "Any of graphsub, graphsub-gsa, graphsub-knapsack, graphsub-lemma1, graphsub-exact, "
+    "graphsub-proximal, igraph, networkx, rustworkx, viecut, ortools, metis, metis-rb, kahip, "
+    "kahip-strong, kahip-social, kaminpar, mtkahypar, mtkahypar-quality, leiden, spectral and "
+    "FILE.py:FUNCTION, each as [NAME=]SOLVER[:PARAMETER=VALUE]..., such as metis:ncuts=10. By "
+    "default graphsub, and for global cuts igraph."
+)
 
 
-def _option(help: str, metavar: str, *names: str) -> Any:
-    return typer.Option(*names, help=help, metavar=metavar)
+def _flag(name: str, help: str) -> Any:
+    return typer.Option(name, help=help, show_default=False)
+
+
+# In these bundles, None leaves an argument of `compare` to the experiment file or to its default.
+@dataclass(frozen=True)
+class Clustering:
+    """The options of a clustering problem."""
+
+    k: Annotated[list[str] | None, option("Clusters: 4, or 2,4,8, or 2-5.", "K", "-k")] = None
+    objective: Annotated[
+        str | None, option("cut, normalized, modularity, cut-net or km1.", "NAME")
+    ] = None
+    resolution: Annotated[float | None, option("Of modularity [1].", "R")] = None
+    t: Annotated[
+        list[str] | None, option("Shares of a group: 0.6,0.8. Or GROUP=SHARE for each.", "T", "-t")
+    ] = None
+    groups: Annotated[
+        str | None,
+        option("A file or attribute. By default NAME.groups.csv beside each instance.", "SOURCE"),
+    ] = None
+    group_column: Annotated[str | None, option("The group file's column.", "NAME")] = None
+    group: Annotated[list[str] | None, option("Only this group counts. Repeatable.", "NAME")] = None
+    min_group_size: Annotated[int | None, option("Smaller groups do not count.", "N")] = None
+    require: Annotated[str | None, option("any or all of the groups meet the share.", "RULE")] = (
+        None
+    )
+    imbalance: Annotated[list[str] | None, option("Size caps: 0.03,0.1.", "EPS")] = None
+    min_size: Annotated[str | None, option("The least size of a cluster, or of each.", "N")] = None
+    max_size: Annotated[str | None, option("The greatest size, or one for each.", "N")] = None
+    vertex_weights: Annotated[str | None, option("The attribute that sizes add.", "NAME")] = None
+    no_vertex_weights: Annotated[
+        bool | None, _flag("--no-vertex-weights", "Count vertices, whatever a METIS file weighs.")
+    ] = None
+    connected: Annotated[bool | None, _flag("--connected", "Each cluster is connected.")] = None
+    together: Annotated[Path | None, option("Sets of names that share a cluster.", "FILE")] = None
+    apart: Annotated[Path | None, option("Sets of names that never do.", "FILE")] = None
+    fixed: Annotated[Path | None, option("The clusters of some vertices.", "FILE")] = None
+    start: Annotated[Path | None, option("A partition to improve on.", "FILE")] = None
+    certify: Annotated[
+        bool | None, _flag("--certify", "Bound each case, and report each answer's gap.")
+    ] = None
+
+
+@dataclass(frozen=True)
+class Terminals:
+    """The options of a cut between terminals."""
+
+    source: Annotated[list[str] | None, option("A vertex on one side. Repeatable.", "NAME")] = None
+    target: Annotated[list[str] | None, option("A vertex on the other side.", "NAME")] = None
+    terminals: Annotated[
+        bool | None, _flag("--terminals", "Take each file's own source and sink.")
+    ] = None
+    directed: Annotated[
+        bool | None, _flag("--directed/--undirected", "Whether the edges of such a cut are arcs.")
+    ] = None
+    classes: Annotated[str | None, option("Edges' classes, as for coopcut.", "NAME")] = None
+    concave: Annotated[str | None, option("The classes' cost, as for coopcut.", "SHAPE")] = None
+
+
+@dataclass(frozen=True)
+class Runs:
+    """How often, within what limits and where each solver runs."""
+
+    seeds: Annotated[
+        list[str] | None, option("0 (the default), or 1,2,3, or 0-9.", "N", "--seeds", "--seed")
+    ] = None
+    time_limit: Annotated[float | None, option("Seconds for each run, or inf [60].", "S")] = None
+    memory_limit: Annotated[str | None, option("For each run, in MiB or as 4G.", "SIZE")] = None
+    threads: Annotated[int | None, option("Threads for each run [1].", "N")] = None
+    jobs: Annotated[int | None, option("Runs at once on this machine.", "N", "--jobs", "-j")] = None
+    scheduler: Annotated[str | None, option("Run on this Dask scheduler.", "ADDRESS")] = None
+    retry: Annotated[bool | None, _flag("--retry", "Run saved errors and timeouts again.")] = None
+    dry_run: Annotated[bool | None, _flag("--dry-run", "Only say what would run.")] = None
 
 
 @with_input
 def command(
     first: Input,
-    out: Annotated[Path, _option("Folder for the saved runs and reports.", "DIR", "--out", "-o")],
     more: Annotated[
         list[str] | None,
         typer.Argument(help="More instances. Each may be a file, folder or glob.", metavar="PATH"),
     ] = None,
-    solvers: Annotated[
-        str | None,
-        _option(
-            "Any of graphsub, graphsub-METHOD, igraph, networkx, rustworkx, viecut, metis, kahip, "
-            "mtkahypar and [NAME=]FILE.py:FUNCTION. By default graphsub, and igraph without -k.",
-            "A,B",
-        ),
+    *,
+    out: Annotated[
+        Path | None, option("Folder for the saved runs and reports.", "DIR", "--out", "-o")
     ] = None,
+    solvers: Annotated[str | None, option(SOLVERS, "A,B")] = None,
     commands: Annotated[
         list[str] | None,
-        _option(
+        option(
             "An outside solver, such as 'mine=./solve {metis} {k} {output}'. Repeatable.",
             "NAME=COMMAND",
             "--command",
         ),
     ] = None,
     problem: Annotated[
-        str | None, _option("mincut, cluster (the default with -k) or cooperative.", "NAME")
+        str | None, option("mincut, cluster (the default with -k) or cooperative.", "NAME")
     ] = None,
-    k: Annotated[list[str] | None, _option("Clusters: 4, or 2,4,8, or 2-5.", "K", "-k")] = None,
-    t: Annotated[list[str] | None, _option("Shares of a group: 0.6,0.8.", "T", "-t")] = None,
-    groups: Annotated[
-        str | None,
-        _option("A file or attribute. By default NAME.groups.csv beside each instance.", "SOURCE"),
-    ] = None,
-    group_column: Annotated[str | None, _option("The group file's column.", "NAME")] = None,
-    group: Annotated[str | None, _option("Only this group counts.", "NAME")] = None,
-    min_group_size: Annotated[int, _option("Smaller groups do not count.", "N")] = 1,
-    imbalance: Annotated[list[str] | None, _option("Size caps: 0.03,0.1.", "EPS")] = None,
-    min_size: Annotated[float | None, _option("The smallest cluster allowed.", "N")] = None,
-    max_size: Annotated[float | None, _option("The largest cluster allowed.", "N")] = None,
-    vertex_weights: Annotated[str | None, _option("The attribute that sizes add.", "NAME")] = None,
-    source: Annotated[str | None, _option("A cooperative cut's first terminal.", "NAME")] = None,
-    target: Annotated[str | None, _option("Its second terminal.", "NAME")] = None,
-    classes: Annotated[str | None, _option("Its edges' classes, as for coopcut.", "NAME")] = None,
-    concave: Annotated[str | None, _option("Its classes' cost, as for coopcut.", "SHAPE")] = None,
-    directed: Annotated[
-        bool | None, typer.Option("--directed/--undirected", help="Its edges, as for coopcut.")
-    ] = None,
-    seeds: Annotated[
-        list[str] | None, _option("0 (the default), or 1,2,3, or 0-9.", "N", "--seeds", "--seed")
-    ] = None,
-    time_limit: Annotated[float, _option("Seconds for each run, or inf.", "S")] = 60.0,
-    memory_limit: Annotated[
-        str | None, _option("For each run, in MiB or such as 4G.", "SIZE")
-    ] = None,
-    threads: Annotated[int, _option("Threads for each run.", "N")] = 1,
-    jobs: Annotated[int, _option("Runs at once on this machine.", "N", "--jobs", "-j")] = 1,
-    scheduler: Annotated[str | None, _option("Run on this Dask scheduler.", "ADDRESS")] = None,
-    retry: Annotated[
-        bool, typer.Option("--retry", help="Run saved errors and timeouts again.")
-    ] = False,
+    clustering: Clustering,
+    terminals: Terminals,
+    runs: Runs,
     json: JsonFlag = False,
 ) -> None:
-    """Compare solvers on instance files, folders or globs. The same command resumes."""
-    from graphsub.comparison.compare import compare
-    from graphsub.comparison.reporting.report import (
-        case_table,
-        failure_table,
-        split_to_fit,
-        summary_table,
-    )
+    """Compare solvers on instance files, folders or globs, or as an experiment's .toml file says.
 
-    if solvers is None:
-        solvers = "graphsub" if k or source or problem == "cooperative" else "graphsub,igraph"
-    reading = {
-        field.name: getattr(first, field.name)
-        for field in fields(first)[1:]
-        if getattr(first, field.name) != field.default
-    }
-    with progress_bar("runs") as progress:
-        comparison = compare(
-            [first.file, *(more or [])],
-            [*map(_solver, filter(str.strip, solvers.split(","))), *map(_command, commands or [])],
-            out=out,
-            problem=problem,
-            k=_numbers(k, "-k", int),
-            t=_numbers(t, "-t", float),
-            groups=groups,
-            group_column=group_column,
-            group=group,
-            min_group_size=min_group_size,
-            imbalance=_numbers(imbalance, "--imbalance", float),
-            min_size=min_size,
-            max_size=max_size,
-            vertex_weights=vertex_weights,
-            source=source,
-            target=target,
-            seeds=_numbers(seeds, "--seeds", int) or 0,
-            time_limit=time_limit,
-            memory_limit=None if memory_limit is None else _mebibytes(memory_limit),
-            threads=threads,
-            jobs=jobs,
-            scheduler=scheduler,
-            retry=retry,
-            read_options=reading | {"classes": classes, "concave": concave, "directed": directed},
-            progress=progress,
-        )
-    rows, files = comparison.rows, [str(file) for file in comparison.files]
+    The same command resumes.
+    """
+    from graphsub.comparison.compare import compare
+    from graphsub.comparison.experiment import read_experiment
+
+    request: dict[str, Any] = {"instances": [first.file, *(more or [])]}
+    home = Path()
+    if any(Path(path).suffix.lower() == ".toml" for path in request["instances"]):
+        if more:
+            raise InputError("an experiment file names its own instances; give it alone")
+        request, home = read_experiment(first.file), first.file.parent
+    given = vars(clustering) | vars(terminals) | vars(runs)
+    given |= {"out": out, "solvers": solvers, "problem": problem}
+    given["commands"] = commands and [*map(_command, commands)]
+    reading = {name: given.pop(name) for name in ("classes", "concave", "directed")}
+    for field in fields(first)[1:]:
+        if getattr(first, field.name) != field.default:
+            reading[field.name] = getattr(first, field.name)
+    given["read_options"] = request.get("read_options", {}) | _set(reading)
+    request = _completed(request | _parsed(_set(given), home))
+    with chdir(home), progress_bar("runs") as progress:
+        comparison = compare(**request, progress=progress)
+    if runs.dry_run:
+        _show_plan(comparison, request.get("time_limit", 60.0), json)
+    else:
+        _show_results(comparison, [str(home / file) for file in comparison.files], json)
+
+
+def _set(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value not in (None, [], ())}
+
+
+def _parsed(given: dict[str, Any], home: Path) -> dict[str, Any]:
+    """Turn options into arguments of `compare`, which is called in the folder `home`."""
+    for name, flag, kind in (
+        ("k", "-k", int),
+        ("seeds", "--seeds", int),
+        ("imbalance", "--imbalance", float),
+    ):
+        if name in given:
+            given[name] = _numbers(given[name], flag, kind)
+    if "t" in given:
+        given["t"] = _shares(given["t"])
+    for name in {"min_size", "max_size"} & given.keys():
+        sizes = _numbers([given[name]], "--" + name.replace("_", "-"), float)
+        given[name] = sizes if sizes[1:] else sizes[0]
+    if given.pop("no_vertex_weights", False) and given.setdefault("vertex_weights", False):
+        raise InputError("--vertex-weights and --no-vertex-weights contradict each other")
+    if home != Path():
+        given |= {name: path.absolute() for name, path in given.items() if isinstance(path, Path)}
+    return given
+
+
+def _completed(request: dict[str, Any]) -> dict[str, Any]:
+    """Add what the command line and the experiment file leave to a default."""
+    if "out" not in request and not request.get("dry_run"):
+        raise InputError("name the folder for the saved runs with --out")
+    if isinstance(request.get("memory_limit"), str):
+        request["memory_limit"] = _mebibytes(request["memory_limit"])
+    other = {"k", "objective", "source"} & request.keys() or request.get("problem") == "cooperative"
+    solvers = request.get("solvers", "graphsub" if other else "graphsub,igraph")
+    if isinstance(solvers, str):
+        solvers = list(filter(str.strip, solvers.split(",")))
+    listed = [solvers] if isinstance(solvers, dict) else solvers
+    request["solvers"] = listed + request.pop("commands", [])
+    return request
+
+
+def _show_results(comparison: "Comparison", files: list[str], json: bool) -> None:
+    from graphsub.comparison.reporting.comparison import overview
+    from graphsub.comparison.reporting.sections import sections
+    from graphsub.comparison.reporting.tables import split_to_fit
+
     if json:
-        counts = {"runs": len(rows), "resumed": comparison.resumed}
-        print_json(counts | {"files": files, "summary": comparison.summary, "rows": rows})
+        counts = {"runs": len(comparison.rows), "resumed": comparison.resumed, "files": files}
+        print_json(counts | {"summary": comparison.summary, "rows": comparison.rows})
         return
+    (section,) = sections(comparison.rows)
+    cases, *others = overview(section)
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else math.inf
-    tables = [(part, 1) for part in split_to_fit(case_table(rows), len(comparison.summary), width)]
-    tables += (summary_table(comparison), 1), (failure_table(rows), 4)
-    for (header, lines), texts in tables:
-        if lines:
-            print_table(header, lines[:MOST_LINES], left=range(texts))
-            say(f"... and {len(lines) - MOST_LINES:,} more\n" if lines[MOST_LINES:] else "")
+    for table in *split_to_fit(cases, len(section.solvers), width), *others:
+        show(table)
     say(f"wrote {', '.join(files)}")
 
 
-def _solver(text: str) -> str | dict[str, str]:
-    name, equals, solver = text.partition("=")
-    return {name.strip(): solver.strip()} if equals else text.strip()
+def _show_plan(comparison: "Comparison", time_limit: float, json: bool) -> None:
+    from graphsub.comparison.reporting.markup import Table
+
+    due, saved = comparison.due, comparison.resumed
+    if json:
+        print_json({"runs": len(due) + saved, "resumed": saved, "due": due})
+        return
+    for column in ("instance", "solver") if due else ():
+        counts = Counter(run[column] for run in due)
+        lines = [[name, f"{count:,}"] for name, count in counts.items()]
+        show(Table(f"Due by {column}", [column, "runs"], lines))
+    limit = f", of up to {time_limit:g} s each" if due and time_limit < math.inf else ""
+    say(f"{len(due):,} runs are due{limit}, and {saved:,} are saved. Nothing was run.")
+
+
+def show(table: "Table") -> None:
+    """Print a table under its title, with its notes."""
+    say(table.title)
+    print_table(table.header, table.lines[:MOST_LINES], left=table.left)
+    if table.lines[MOST_LINES:]:
+        say(f"... and {len(table.lines) - MOST_LINES:,} more")
+    for note in *table.notes, "":
+        say(note)
 
 
 def _command(text: str) -> dict[str, list[str]]:
+    from graphsub.comparison.solvers.commands import split_command
+
     if not (found := re.fullmatch(r"([^=]+)=(.*)", text, re.DOTALL)) or "{" in found[1]:
         raise InputError(f"--command takes NAME=PROGRAM ARGUMENTS, got {text!r}")
-    try:
-        return {found[1].strip(): shlex.split(found[2])}
-    except ValueError as error:
-        raise InputError(f"cannot split the command {found[2]!r} into words: {error}") from None
+    return {found[1].strip(): split_command(found[2])}
 
 
-def _numbers(texts: list[str] | None, flag: str, kind: Callable[[str], Any]) -> list[Any] | None:
+def _shares(texts: list[str]) -> list[float] | dict[str, float]:
+    if not any("=" in text for text in texts):
+        return _numbers(texts, "-t", float)
+    pairs = [part.rpartition("=") for part in ",".join(texts).split(",")]
+    groups = [group.strip() for group, _, _ in pairs]
+    if not all(groups) or len(set(groups)) < len(groups):
+        raise InputError("-t takes either shares, or GROUP=SHARE once for each group")
+    return dict(zip(groups, _numbers([share for _, _, share in pairs], "-t", float), strict=True))
+
+
+def _numbers(texts: list[str], flag: str, kind: Callable[[str], Any]) -> list[Any]:
     """Return the numbers of lists such as 2,4,8 and, for whole numbers, ranges such as 0-9."""
     from graphsub.comparison.questions import MAX_VALUES
 
-    if not texts:
-        return None
     values: list[Any] = []
     for part in ",".join(texts).split(","):
         try:

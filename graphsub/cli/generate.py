@@ -48,7 +48,7 @@ def command(
     from graphsub.generators.generate import FAMILIES
 
     if family == "list":
-        print_json({"families": FAMILIES}) if json else say("\n".join(FAMILIES))
+        print_json({"families": FAMILIES}) if json else typer.echo("\n".join(FAMILIES))
         return
     if output is not None:
         check_writable(output)

@@ -1,104 +1,93 @@
-"""Check an answer against its problem, trusting nothing but the labels."""
+"""Check an answer against its job, trusting nothing but the labels."""
 
 import math
 
 import numpy as np
 
 from graphsub.arrays import Ints
-from graphsub.comparison.problem import Answer, Problem
+from graphsub.comparison.job import Answer, Job
 from graphsub.comparison.running.tasks import TOLERANCE, Row, WrongAnswer, exceeds, failure
 from graphsub.constraints.sizes import even_size
-from graphsub.functions.cut import CutFunction
 from graphsub.names import label_text
+from graphsub.partition.problem import Problem
 
 
-def check(problem: Problem, answer: Answer) -> Row:
-    """Return the answer's recomputed figures, with the status ``ok`` or ``wrong``."""
-    figures: Row = {"claimed": answer.cost, "lower_bound": answer.lower_bound}
+def check(job: Job, answer: Answer) -> Row:
+    """Return the answer's labels and recomputed figures, as ``ok``, ``imbalanced`` or ``wrong``."""
+    row: Row = {"claimed": answer.cost, "lower_bound": answer.lower_bound}
+    if answer.seconds is not None:
+        row["seconds"] = answer.seconds
     try:
-        labels = _numbered(problem, answer.labels)
-        figures |= _costs(problem, labels)
-        if problem.question.problem == "cluster":
-            figures |= _shape(problem, labels)
-            _check_constraints(problem, labels, figures)
-        _check_claims(answer, figures["cost"])
+        row["labels"] = labels = _numbered(job.problem, answer.labels)
+        clustering = job.question.problem == "cluster"
+        row |= _clusters(job, labels) if clustering else _cut(job, labels)
+        broken = dict(job.problem.check(labels))
+        sizes = broken.pop("sizes", None)
+        if broken:
+            raise WrongAnswer("; ".join(broken.values()))
+        _check_claims(job, answer, row["cost"], feasible=sizes is None)
     except WrongAnswer as error:
-        return figures | failure("wrong", error)
-    return figures | {"status": "ok", "message": answer.note}
+        return row | failure("wrong", error)
+    if sizes is not None:
+        return row | failure("imbalanced", f"{sizes}; the imbalance is {row['balance'] - 1:.4g}")
+    return row | {"status": "ok", "message": answer.note}
 
 
 def _numbered(problem: Problem, labels: Ints) -> Ints:
     """Return the labels as 0..k-1, if they make the right number of clusters."""
-    if labels.shape != (problem.f.n,):
-        raise WrongAnswer(
-            f"expected one label for each of {problem.f.n} vertices, got {labels.size}"
-        )
+    n = problem.function.n
+    if labels.shape != (n,):
+        raise WrongAnswer(f"expected one label for each of {n} vertices, got {labels.size}")
     if labels.min() < 0:
-        raise WrongAnswer(f"vertex {problem.f.names[int(labels.argmin())]!r} has a negative label")
+        raise WrongAnswer(f"vertex {problem.name(int(labels.argmin()))} has a negative label")
     distinct, labels = np.unique(labels, return_inverse=True)
-    if len(distinct) != problem.k:
+    if problem.k not in (None, len(distinct)):
         raise WrongAnswer(f"expected {problem.k} non-empty clusters, got {len(distinct)}")
     return labels.astype(np.int64)
 
 
-def _costs(problem: Problem, labels: Ints) -> Row:
-    f = problem.f
-    if problem.question.problem == "cooperative":
-        side = labels == 1
-        if problem.terminals is not None:
-            source, target = problem.terminals
-            if labels[source] == labels[target]:
-                raise WrongAnswer("the source and the target are on the same side")
-            side = labels == labels[source]
-        cost = f(side)
-        return {"cost": cost, "cut_weight": cost}
-    cut_weight = f._cut_weight(labels)
-    if isinstance(f, CutFunction):
-        cost = float(cut_weight or 0.0)
-    elif problem.question.problem == "mincut":
-        cost = f(labels == 1)
-    else:
-        cost = float(f._cluster_values(labels, problem.k).sum())
-    return {"cost": cost, "cut_weight": cut_weight}
+def _cut(job: Job, labels: Ints) -> Row:
+    side = labels == 1
+    if job.terminals is not None:
+        sources, targets = job.terminals
+        side = labels == labels[sources[0]]
+        if side[targets].any() or not side[sources].all():
+            raise WrongAnswer("a source and a target are on the same side")
+    cost = job.f(side)
+    plain = job.question.problem == "mincut" and job.contents.arcs is None
+    return {"cost": cost, "score": cost, "cut_weight": job.f._cut_weight(labels) if plain else cost}
 
 
-def _shape(problem: Problem, labels: Ints) -> Row:
-    weights = np.ones(problem.f.n) if problem.sizes is None else problem.sizes.weights
-    loads = np.bincount(labels, weights, problem.k)
-    figures = {
+def _clusters(job: Job, labels: Ints) -> Row:
+    problem, k = job.problem, int(labels.max()) + 1
+    weights = np.ones(job.f.n) if problem.sizes is None else problem.sizes.weights
+    loads, score = np.bincount(labels, weights, k), problem.score(labels)
+    row = {
+        "score": score,
+        "cost": job.cost_per_score * score,
+        "cut_weight": job.f._cut_weight(labels),
+        "clusters": k,
         "smallest": float(loads.min()),
         "largest": float(loads.max()),
-        "balance": float(loads.max()) / even_size(weights, problem.k),
+        "balance": float(loads.max()) / even_size(weights, k),
     }
-    if (quotas := problem.quotas) is not None:
-        shares = quotas.counts(labels, problem.k).max(axis=1) / quotas.sizes
-        witness = quotas.witness(labels, problem.k)
-        group = quotas.eligible[shares[quotas.eligible].argmax()] if witness is None else witness[0]
-        return figures | {
-            "witness": label_text(quotas.labels[group]),
-            "share": float(shares[group]),
-        }
-    return figures
+    if (quotas := problem.quotas) is None:
+        return row
+    shares = quotas.fullest(labels, k)[1] / quotas.sizes
+    witness = quotas.witness(labels, k)
+    group = quotas.eligible[shares[quotas.eligible].argmax()] if witness is None else witness[0]
+    return row | {"witness": label_text(quotas.labels[group]), "share": float(shares[group])}
 
 
-def _check_constraints(problem: Problem, labels: Ints, figures: Row) -> None:
-    sizes, quotas = problem.sizes, problem.quotas
-    if sizes is not None and not sizes.holds(labels, problem.k):
+def _check_claims(job: Job, answer: Answer, cost: float, *, feasible: bool) -> None:
+    # A modularity is a difference of shares, so its rounding error does not shrink with it.
+    noun, sign = ("modularity", -1) if job.problem.objective.maximize else ("cost", 1)
+    slack = TOLERANCE * (sign < 0)
+    claim, bound = answer.cost, answer.lower_bound
+    if claim is not None and not math.isclose(claim, cost, rel_tol=TOLERANCE, abs_tol=slack):
+        verb = "has" if sign < 0 else "costs"
         raise WrongAnswer(
-            f"sizes run from {figures['smallest']:.12g} to {figures['largest']:.12g}, "
-            f"outside the bounds {sizes.least:.12g} to {sizes.most:.12g}"
+            f"claims a {noun} of {sign * claim:.12g}, but its answer {verb} {sign * cost:.12g}"
         )
-    if quotas is not None and quotas.witness(labels, problem.k) is None:
-        raise WrongAnswer(
-            f"not actionable: the largest share of a group in one cluster is "
-            f"{figures['share']:.4g}, below t = {quotas.t:g}"
-        )
-
-
-def _check_claims(answer: Answer, cost: float) -> None:
-    if answer.cost is not None and not math.isclose(answer.cost, cost, rel_tol=TOLERANCE):
-        raise WrongAnswer(f"claims a cost of {answer.cost:.12g}, but its answer costs {cost:.12g}")
-    if answer.lower_bound is not None and exceeds(answer.lower_bound, cost):
-        raise WrongAnswer(
-            f"claims a lower bound of {answer.lower_bound:.12g}, but its answer costs {cost:.12g}"
-        )
+    if feasible and bound is not None and exceeds(bound, cost + slack):
+        raise WrongAnswer(f"claims a lower bound of {bound:.12g}, but its answer costs {cost:.12g}")

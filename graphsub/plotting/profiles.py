@@ -1,4 +1,4 @@
-"""Performance profiles.
+"""Figures that compare solvers: performance profiles, and quality against time.
 
 E. D. Dolan and J. J. Moré, "Benchmarking optimization software with performance profiles",
 Math. Program. 91 (2002) 201-213.
@@ -6,23 +6,81 @@ Math. Program. 91 (2002) 201-213.
 
 from __future__ import annotations
 
-import os
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+import colorsys
+import hashlib
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from graphsub.arrays import Floats
-from graphsub.plotting.canvas import literal, new_figure, save_figure
+from graphsub.plotting.canvas import literal, new_figure
 from graphsub.rounding import ROUNDING
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.lines import Line2D
+    from matplotlib.figure import Figure
 
-# Okabe and Ito's colours stay apart for colour-blind readers; dashes keep tied curves visible.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-DASHES = ("-", "--", "-.", ":")
+# In inches and points, as in a two-column paper.
+COLUMN_WIDTH, FONT_SIZE = 3.4, 8
+MARKERS, DASHES = "osD^vP<>Xph*", ("-", "--", "-.", ":")
+# Solvers that often meet have colours of Okabe and Ito and of Tol, which stay apart for
+# colour-blind readers. Shapes and dashes keep tied curves visible.
+STYLES = {
+    "graphsub": ("#0072B2", "o", "-"),
+    "graphsub:effort=default": ("#0072B2", "o", "-"),
+    "graphsub:effort=fast": ("#56B4E9", "<", "-"),
+    "graphsub:effort=strong": ("#332288", ">", "-"),
+    "metis": ("#D55E00", "s", "--"),
+    "metis-rb": ("#882255", "p", "--"),
+    "kahip": ("#009E73", "^", "-."),
+    "kahip-strong": ("#117733", "v", "-."),
+    "kahip-social": ("#999933", "h", "-."),
+    "kaminpar": ("#E69F00", "D", ":"),
+    "mtkahypar": ("#CC79A7", "P", "--"),
+    "mtkahypar-quality": ("#AA4499", "X", ":"),
+    "igraph": ("#D55E00", "D", "--"),
+    "networkx": ("#009E73", "s", "-."),
+    "rustworkx": ("#E69F00", "^", ":"),
+    "viecut": ("#CC79A7", "v", "--"),
+    "ortools": ("#000000", "P", "-."),
+    "leiden": ("#009E73", "X", "--"),
+    "spectral": ("#000000", "*", "-."),
+}
+# Where a curve steps up for the cases without a ratio, and the statuses that count there.
+MARKS = {
+    "∞": ("ok",),
+    "imbalanced": ("imbalanced",),
+    "timeout": ("timeout",),
+    "failed": ("error", "wrong", "unsupported"),
+}
+_MARK_WIDTH = 0.22
+
+
+class Series(NamedTuple):
+    """A solver's name in the legend, and the name that decides its look."""
+
+    label: str
+    key: str
+
+
+class Profile(NamedTuple):
+    """Ratios to the best solver, and statuses, with a row a case and a column a solver."""
+
+    measure: str
+    series: Sequence[Series]
+    ratios: Floats
+    statuses: NDArray[np.str_]
+
+
+class Point(NamedTuple):
+    """One solver's time and quality."""
+
+    series: Series
+    seconds: float
+    quality: float
 
 
 def performance_ratios(costs: Floats) -> Floats:
@@ -40,40 +98,135 @@ def performance_ratios(costs: Floats) -> Floats:
     return np.where(np.isinf(costs), np.inf, np.where(tied, 1.0, ratios))
 
 
-def plot_profiles(
-    solvers: Sequence[str], measures: Mapping[str, Floats], path: str | os.PathLike[str]
-) -> None:
-    """Save a panel for each measure, given as ratios with a row a case and a column a solver."""
-    figure = new_figure(5.0 * len(measures), 3.9 + 0.25 * -(-len(solvers) // 4))
-    panels = figure.subplots(1, len(measures), sharey=True, squeeze=False)[0]
-    for axes, (title, ratios) in zip(panels, measures.items(), strict=True):
-        curves = _draw(axes, ratios)
-        axes.set_title(title)
-    panels[0].set_ylabel(f"share of the {len(ratios):,} cases")
-    names = [literal(name, 30) for name in solvers]
-    figure.legend(curves, names, loc="outside lower center", ncols=4, frameon=False, handlelength=3)
-    save_figure(figure, path)
+def style(key: str) -> dict[str, Any]:
+    """Return a solver's look. It depends on the name alone, so other solvers never change it."""
+    hue, shade, marker, dash = hashlib.sha256(key.encode(errors="replace")).digest()[:4]
+    colour = colorsys.hsv_to_rgb(hue / 256, 0.85, 0.45 + 0.4 * shade / 256)
+    own = colour, MARKERS[marker % len(MARKERS)], DASHES[dash % len(DASHES)]
+    return dict(zip(("color", "marker", "linestyle"), STYLES.get(key, own), strict=True))
 
 
-def _draw(axes: Axes, ratios: Floats) -> list[Line2D]:
-    from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter, PercentFormatter
+def plot_profiles(profiles: Sequence[Profile]) -> Figure:
+    """Draw profiles of the same solvers side by side, each a column wide."""
+    figure, panels = _canvas(profiles[0].series, len(profiles), lines=True)
+    for axes, profile in zip(panels, profiles, strict=True):
+        _draw_profile(axes, profile)
+    panels[0].set_ylabel(f"share of the {len(profiles[0].ratios):,} cases", size=FONT_SIZE)
+    return figure
 
-    worst = float(ratios[np.isfinite(ratios)].max(initial=1.0))
-    end = max(worst**1.06, 1.05)
-    curves = []
-    for index, column in enumerate(ratios.T):
-        steps = np.unique(np.append(column[np.isfinite(column)], [1.0, end]))
+
+def plot_trade_off(points: Sequence[Point], time_label: str, quality_label: str) -> Figure:
+    """Draw each solver's quality against its time."""
+    from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+    figure, (axes,) = _canvas([point.series for point in points], 1, lines=False)
+    axes.axhline(1, color="0.6", linewidth=0.6)
+    for series, seconds, quality in points:
+        axes.plot(seconds, quality, **style(series.key), markersize=6, markeredgewidth=0)
+    times = [point.seconds for point in points]
+    axes.set(xscale="log", xlim=(min(times) / 2, max(times) * 2))
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if max(times) < 100 * min(times) else (1,)))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds:g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.ticklabel_format(axis="y", useOffset=False)
+    axes.margins(y=0.1)
+    axes.set_xlabel(literal(time_label), size=FONT_SIZE)
+    axes.set_ylabel(literal(quality_label, 44), size=FONT_SIZE)
+    return figure
+
+
+def _canvas(series: Sequence[Series], panels: int, *, lines: bool) -> tuple[Figure, list[Axes]]:
+    """Return empty panels above a legend with as many columns as its names allow."""
+    names = [literal(one.label, 48) for one in series]
+    columns = max(1, 54 * panels // (max(map(len, names)) + 7))
+    figure = new_figure(COLUMN_WIDTH * panels, 2.5 + 0.16 * math.ceil(len(names) / columns))
+    from matplotlib.lines import Line2D
+
+    axes = list(figure.subplots(1, panels, sharey=True, squeeze=False)[0])
+    for panel in axes:
+        panel.tick_params(labelsize=FONT_SIZE - 1, length=2, pad=2)
+        panel.grid(alpha=0.25, linewidth=0.5)
+        panel.spines[["top", "right"]].set_visible(False)
+    looks = [style(one.key) | ({} if lines else {"linestyle": ""}) for one in series]
+    figure.legend(
+        [
+            Line2D([], [], **look, linewidth=1.2, markersize=4.5, markeredgewidth=0)
+            for look in looks
+        ],
+        names,
+        loc="outside lower center",
+        ncols=columns,
+        frameon=False,
+        fontsize=FONT_SIZE - 1,
+        columnspacing=1,
+        handletextpad=0.5,
+        handlelength=2.4 if lines else 1,
+    )
+    return figure, axes
+
+
+def _draw_profile(axes: Axes, profile: Profile) -> None:
+    from matplotlib.ticker import PercentFormatter
+
+    ratios, unsolved = profile.ratios, np.isinf(profile.ratios)
+    breaks, places, ticks = _split_axis(float(ratios[~unsolved].max(initial=1)), profile.measure)
+
+    def place(values: Any) -> Floats:
+        last = places[-2] + np.diff(places)[-1] * np.log(values / breaks[-2]) / np.log(
+            breaks[-1] / breaks[-2]
+        )
+        return np.where(
+            (values > breaks[-2]) & (breaks[-1] > 2), last, np.interp(values, breaks, places)
+        )
+
+    counts = {
+        name: (np.isin(profile.statuses, own) & unsolved).sum(0) for name, own in MARKS.items()
+    }
+    marks = {name: count for name, count in counts.items() if count.any()}
+    beyond = places[-1] + _MARK_WIDTH * (1.2 + np.arange(len(marks)))
+    for at, (series, column) in enumerate(zip(profile.series, ratios.T, strict=True)):
+        steps = np.unique(np.append(column[np.isfinite(column)], [1.0, breaks[-1]]))
         shares = np.searchsorted(np.sort(column), steps, side="right") / len(column)
-        style = DASHES[index % len(DASHES)]
-        colour, width = COLOURS[index % len(COLOURS)], 2.6 if index == 0 else 1.8
-        curves += axes.step(steps, shares, where="post", ls=style, color=colour, lw=width)
-    if end > 3:
-        axes.set_xscale("log")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if end < 300 else (1,)))
-        axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda ratio, _: f"{ratio:g}"))
+        look = style(series.key) | {"markersize": 4, "markeredgewidth": 0, "clip_on": False}
+        axes.step(place(steps), shares, where="post", lw=1.2, markevery=[0], **look)
+        own = np.array([count[at] for count in marks.values()], np.int64)
+        if own.any():
+            heights = shares[-1] + np.cumsum([0, *own]) / len(column)
+            # Solvers that fail alike would hide each other.
+            spots = np.append(places[-1], beyond + 0.12 * ((at + 0.5) / len(ratios.T) - 0.5))
+            shown = (1 + np.flatnonzero(own)).tolist()
+            axes.step(spots, heights, where="post", lw=0.6, markevery=shown, **look)
+    for border in places[1 : None if marks else -1]:
+        axes.axvline(border, color="0.35", linewidth=0.6)
+    axes.set_xticks(place(np.array(ticks)), [f"{tick:g}" for tick in ticks])
+    for name, spot in zip(marks, beyond.tolist(), strict=True):
+        axes.text(
+            spot,
+            0.02,
+            name,
+            rotation=90 * (name != "∞"),
+            size=FONT_SIZE - 1,
+            ha="center",
+            color="0.3",
+        )
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.set(xlim=(1, end), ylim=(-0.02, 1.02), xlabel="within this factor of the best")
-    axes.grid(alpha=0.25)
-    axes.spines[["top", "right"]].set_visible(False)
-    return curves
+    axes.set(xlim=(0, max(beyond + _MARK_WIDTH / 2, default=places[-1])), ylim=(-0.02, 1.02))
+    axes.set_xlabel(f"{literal(profile.measure)}: within this factor of the best", size=FONT_SIZE)
+
+
+def _split_axis(worst: float, measure: str) -> tuple[Floats, Floats, list[float]]:
+    """Return the ratios at which the axis changes its scale, their places, and its ticks.
+
+    Quality is decided between 1 and 1.1, so that range gets the most room. Past 2 the scale is
+    logarithmic.
+    """
+    parts = [(2.0, 0.8, [1.5])]
+    if measure != "time":
+        parts = [(1.1, 1.4, [1.05]), (2.0, 0.8, [1.5])][: 1 + (worst > 1.1)]
+    if worst > 2:
+        decades, width = math.ceil(math.log10(worst)), 2.0 if measure == "time" else 0.6
+        stride = math.ceil(decades / (2 * width))
+        parts.append((10.0**decades, width, [10.0**at for at in range(stride, decades, stride)]))
+    ends, widths, inner = zip(*parts, strict=True)
+    ticks = sorted([1.0, *ends, *(tick for own in inner for tick in own)])
+    return np.array([1.0, *ends]), np.cumsum([0.0, *widths]), ticks

@@ -1,5 +1,7 @@
 import json
+import re
 import shlex
+import shutil
 import socket
 from pathlib import Path
 
@@ -7,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from graphsub.cli import app
+from graphsub.comparison.solvers.registry import BUILT_IN
 from tests.comparison.support import read_rows
 
 SUITE = Path(__file__).parents[2] / "instances"
@@ -32,7 +35,7 @@ def test_graphsub_against_igraph_on_the_suite(compare, tmp_path):
         assert (row["status"], row["cut_weight"]) == ("ok", row["optimum"])
         assert float(row["seconds"]) > 0
         assert row["instance"] in result.stdout
-    assert "| karate.gml | 34 | 78 | 1 | 1 |" in (tmp_path / "out/results.md").read_text()
+    assert "| karate.gml | 34 | 78 | 1 | **1** |" in (tmp_path / "out/results.md").read_text()
     assert (tmp_path / "out/profiles.png").read_bytes().startswith(b"\x89PNG")
 
     again = json.loads(compare("", "--solvers igraph --json").stdout)
@@ -62,6 +65,66 @@ def test_cooperative_cuts(compare):
     assert (descent["status"], descent["cost"] > 5 * ours["cost"]) == ("ok", True)
 
 
+def test_cuts_between_terminals(compare, tmp_path):
+    options = "--source 0 --source 1 --target 33 --solvers graphsub,igraph --json"
+    assert {
+        (row["status"], row["cost"])
+        for row in json.loads(compare("karate.gml", options).stdout)["rows"]
+    } == {("ok", 10)}
+    (tmp_path / "flow.max").write_text("p max 3 3\nn 1 s\nn 3 t\na 1 2 5\na 2 3 2\na 3 1 7\n")
+    rows = json.loads(compare(tmp_path / "flow.max", "--terminals --json").stdout)["rows"]
+    assert [(row["status"], row["cost"]) for row in rows] == [("ok", 2)] * 2
+
+
+def test_every_demand_at_once_and_verify_agrees(compare, tmp_path):
+    for name, text in ("together", "4 5\n"), ("apart", "0 33\n"), ("fixed", "0,2\n"):
+        (tmp_path / f"{name}.txt").write_text(text)
+    demands = "-k 3 --objective normalized --max-size 20,15,15 --connected -t 0.5 --groups faction "
+    demands += "--require all --together together.txt --apart apart.txt --fixed fixed.txt"
+    result = compare("karate.gml", f"{demands} --solvers graphsub:effort=fast,spectral --json")
+    ours, spectral = json.loads(result.stdout)["rows"]
+    assert (ours["status"], ours["objective"], spectral["status"]) == (
+        "ok",
+        "normalized",
+        "unsupported",
+    )
+    assert "normalized cut" in (tmp_path / "out/results.md").read_text()
+    words = ["verify", str(SUITE / "karate.gml"), f"out/{ours['partition']}", *demands.split()]
+    verified = CliRunner().invoke(app, [*words, "--strict", "--json"])
+    facts = json.loads(verified.stdout)
+    assert (verified.exit_code, facts["score"], facts["cut_weight"]) == (
+        0,
+        ours["score"],
+        ours["cut_weight"],
+    )
+
+
+def test_an_experiment_file_with_a_bound(compare, tmp_path):
+    (home := tmp_path / "paper").mkdir()
+    shutil.copy(SUITE / "karate.gml", home)
+    (home / "mine.py").write_text("def split(f, at):\n    return [v < at for v in range(f.n)]\n")
+    (home / "run.toml").write_text(
+        'instances = ["*.gml"]\nsolvers = ["mine.py:split:at=17"]\nk = 2\nimbalance = 0.03\n'
+        'seeds = [1, 2]\ncertify = true\nout = "runs"\n'
+    )
+    invoke = lambda *words: CliRunner().invoke(app, ["compare", "paper/run.toml", *words])  # noqa: E731
+    assert "3 runs are due" in invoke("--dry-run").stdout
+    assert not (home / "runs").exists()
+    assert "to bound" in invoke().stdout
+    for row in read_rows(home / "runs"):
+        assert (row["solver"], row["settings"], row["bound"]) == ("split:at=17", "at=17", "10")
+        assert float(row["gap"]) == pytest.approx(1 - 10 / float(row["cut_weight"]))
+        assert row["processor"]
+    assert "1 runs are due" in invoke("--dry-run", "--seeds", "1-3").stdout
+    (home / "run.toml").write_text('instances = "."\nseed = 1\n')
+    assert "unknown key 'seed'; did you mean 'seeds'" in invoke().stderr
+
+
+def test_help_lists_every_solver():
+    text = CliRunner().invoke(app, ["compare", "--help"]).stdout
+    assert set(BUILT_IN) <= set(re.findall(r"[\w-]+", re.sub(r"-\n +", "-", text)))
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -72,6 +135,20 @@ def test_cooperative_cuts(compare):
         ("--command 'a=./missing {output}'", "cannot find the program"),
         ("--command 'a=cat {ouptut}'", "unknown placeholder"),
         ("--command 'a=cat {input} > {output}'", "no shell"),
+        ("--solvers metis:ncut=3", "did you mean 'ncuts'"),
+        ("--solvers metis:ncuts", "give the parameter a value"),
+        ("--solvers metis:ncuts=many", "must be a whole number"),
+        ("--solvers graphsub:effort=hard", "one of fast, default, strong"),
+        ("--solvers graphsub:effort=fast:effort=strong", "each parameter once"),
+        ("--objective normalized", "needs k"),
+        ("-k 2 --resolution 2", "belongs to the objective modularity"),
+        ("-k 2,3 --max-size 10,30", "k must be 2"),
+        ("-k 2 --require all", "require needs t"),
+        ("-k 2 --fixed missing.csv", "no file missing.csv"),
+        ("-k 2 --source 1 --target 2", "not to clustering"),
+        ("--certify", "belongs to clustering"),
+        ("--connected", "belongs to clustering"),
+        ("--directed", "directed is no way"),
         ("--command cat", "NAME=PROGRAM"),
         ("-k two", "-k takes whole numbers"),
         ("-k 5-2", "rising ranges"),

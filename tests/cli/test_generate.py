@@ -53,3 +53,33 @@ def test_bad_requests(generate, tmp_path, words, message):
     result = generate(*words.split())
     assert (result.exit_code, message in result.stderr) == (2, True)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("family", ["planted-groups", "cycle"])
+def test_a_group_file_is_neither_replaced_nor_left_stale(generate, tmp_path, family):
+    (tmp_path / "a.groups.csv").write_text("mine\n")
+    result = generate(family, "-o", "a.graph")
+    assert (result.exit_code, "a.groups.csv exists" in result.stderr) == (2, True)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine\n"]
+
+
+def test_groups_that_can_be_made_again_may_go(generate, tmp_path):
+    for words in "", "--index", "--index --seed 1 -k 3":
+        assert generate("planted-groups", "-o", "a.graph", *words.split()).exit_code == 0
+    assert generate("cycle", "-o", "a.graph", "--index").exit_code == 0
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["a.graph", "index.csv"]
+
+
+def test_the_index_keeps_what_the_user_added(generate, tmp_path):
+    generate("cycle", "-o", "a.csv", "--index")
+    index = tmp_path / "index.csv"
+    head, row = index.read_text().splitlines()
+    index.write_text(f"{head},Remark\n{row},keep me\na.csv,cluster,2,,,,,2,,my notes,,,and me\n")
+    for words in "ladder -o b.csv", "cycle -o a.csv", "torus -o a.csv":
+        assert generate(*words.split(), "--index").exit_code == 0
+        assert [index.read_text().count(text) for text in (",Remark\n", "keep me", "and me")] == [
+            1
+        ] * 3
+    before = index.read_text()
+    assert generate("cycle", "-o", "index.csv", "--index").exit_code == 2
+    assert index.read_text() == before

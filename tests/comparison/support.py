@@ -1,10 +1,18 @@
 """Small instances, and ways to watch processes."""
 
 import csv
+import json
 import time
+from dataclasses import replace
 from itertools import combinations
 
 import psutil
+
+from graphsub.comparison.checking import check
+from graphsub.comparison.instances.contents import Contents
+from graphsub.comparison.job import pose
+from graphsub.comparison.running.tasks import Question
+from graphsub.comparison.solvers.registry import resolve_solvers
 
 
 def write_dumbbell(path, bridge=1, inner=5):
@@ -13,6 +21,31 @@ def write_dumbbell(path, bridge=1, inner=5):
     lines = [f"{u} {v} {inner}\n" for u, v in cliques]
     path.write_text("".join(lines) + f"3 4 {bridge}\n")
     return path
+
+
+def posed(f, problem="cluster", seed=0, attached=(), **question):
+    return pose(Contents(f, dict(attached)), Question(problem, **question), seed)
+
+
+def solve(solver, job, folder):
+    """Run a solver in this process, and return its checked row and its settings."""
+    (found,) = resolve_solvers([solver], here=True)
+    job = replace(job, folder=folder, settings={})
+    return check(job, found.prepare(job)().plain()) | {"settings": job.settings}
+
+
+def record(instance, solver, cost, seconds=1.0, status="ok", **others):
+    """A made-up run, as a store holds it."""
+    row = {"format_version": 2, "instance": instance, "solver": solver, "status": status}
+    row |= {"problem": "cluster", "objective": "cut", "k": 2, "seed": 0, "n": 5, "message": "why"}
+    row |= {"cost": cost, "cut_weight": cost, "seconds": seconds, "sha256": "0" * 64} | others
+    return row | {"key": json.dumps(row)}
+
+
+def write_store(folder, records):
+    folder.mkdir(exist_ok=True)
+    (folder / "runs.jsonl").write_text("".join(json.dumps(one) + "\n" for one in records))
+    return folder
 
 
 def by_solver(comparison):

@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -14,10 +15,18 @@ import psutil
 import pytest
 
 import graphsub as gs
-from graphsub.comparison.running.store import FORMAT_VERSION, Store
+from graphsub.comparison.running.store import FORMAT_VERSION, Store, read_store
 from graphsub.comparison.solvers.callables import from_callable
 from graphsub.comparison.solvers.fingerprints import description
-from tests.comparison.support import is_gone, read_rows, wait_for, write_dumbbell
+from tests.comparison.support import (
+    by_solver,
+    is_gone,
+    read_rows,
+    record,
+    wait_for,
+    write_dumbbell,
+    write_store,
+)
 
 # Notes each start, and waits for ever at the seed that the file `stall` names.
 SOLVER = """
@@ -67,11 +76,9 @@ def test_the_same_command_resumes(tmp_path, dumbbell):
     assert [(row["seed"], row["status"]) for row in rows] == [(str(s), "ok") for s in range(6)]
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_only_a_changed_instance_runs_again(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(
-        "graphsub.comparison.reporting.report.plot_profiles", lambda *arguments: None
-    )
     (tmp_path / "solver.py").write_text(SOLVER)
     (tmp_path / "stall").write_text("")
     (tmp_path / "suite").mkdir()
@@ -89,6 +96,7 @@ def test_only_a_changed_instance_runs_again(tmp_path, monkeypatch):
     (tmp_path / "suite").rename(tmp_path / "moved")
     changed = run("moved")
     assert (changed.resumed, [row["cut_weight"] for row in changed.rows]) == (2, [1, 2, None])
+    assert [row["cut_weight"] for row in read_rows(tmp_path / "out")] == ["1", "2", ""]
     assert run("moved", retry=True).resumed == 2
     assert (tmp_path / "starts").read_text().split()[::2] == ["a.txt", "b.txt", "b.txt"]
 
@@ -98,22 +106,31 @@ def test_only_a_changed_instance_runs_again(tmp_path, monkeypatch):
     assert {"graphsub", "python"} <= set(saved["versions"])
 
 
-def test_a_record_cut_short_is_dropped(tmp_path):
+@pytest.mark.filterwarnings("ignore:line . of")
+@pytest.mark.parametrize(("missing", "kept"), [(10, "ac"), (1, "abc")])
+def test_a_record_cut_short_stays_and_swallows_no_other(tmp_path, missing, kept):
+    path = write_store(tmp_path, [record(name, "x", 1) for name in "ab"]) / "runs.jsonl"
+    path.write_bytes(cut := path.read_bytes()[:-missing])
     with Store(tmp_path) as store:
-        store.add("a", {"status": "ok"})
-        store.add("b", {"status": "ok"})
-    path = tmp_path / "runs.jsonl"
-    whole = path.read_bytes()
-    for missing, kept in (10, ["a"]), (1, ["a", "b"]):
-        path.write_bytes(whole[:-missing])
-        with Store(tmp_path) as store:
-            store.add("c", {"status": "ok"})
-        with Store(tmp_path) as store:
-            assert list(store.records) == [*kept, "c"]
+        store.add("c", record("c", "x", 1))
+    assert "".join(one["instance"] for one in read_store(tmp_path).values()) == kept
+    assert path.read_bytes().startswith(cut)
 
 
 @pytest.mark.parametrize(
-    ("line", "message"), [('{"format_version": 2}', "format version 2"), ("[]", "line 1 of")]
+    "damage", [b"\xff\0{", b"[]", {"cost": "1"}, {"seconds": None}, {"solver": 3}]
+)
+def test_a_damaged_line_is_named_and_skipped(tmp_path, damage):
+    a, b, c = (json.dumps(record(name, "x", 1)).encode() for name in "abc")
+    b = damage if isinstance(damage, bytes) else json.dumps(json.loads(b) | damage).encode()
+    (tmp_path / "runs.jsonl").write_bytes(text := b"\n".join([a, b, c, b""]))
+    with pytest.warns(match="line 2 of .* is damaged"), Store(tmp_path) as store:
+        assert [one["instance"] for one in store.records.values()] == ["a", "c"]
+    assert (tmp_path / "runs.jsonl").read_bytes() == text
+
+
+@pytest.mark.parametrize(
+    ("line", "message"), [('{"format_version": 3}', "format version 3"), ("[]", "line 1 of")]
 )
 def test_a_store_that_cannot_be_read_is_left_alone(tmp_path, line, message):
     (tmp_path / "runs.jsonl").write_text(line + "\n")
@@ -122,11 +139,9 @@ def test_a_store_that_cannot_be_read_is_left_alone(tmp_path, line, message):
     assert (tmp_path / "runs.jsonl").read_text() == line + "\n"
 
 
+@pytest.mark.usefixtures("no_pictures")
 def test_a_store_of_version_1_resumes(tmp_path, monkeypatch):
     """The sample was written by graphsub 0.1.0. Never write it anew: users' stores are like it."""
-    monkeypatch.setattr(
-        "graphsub.comparison.reporting.report.plot_profiles", lambda *arguments: None
-    )
     monkeypatch.chdir(shutil.copytree(Path(__file__).with_name("store_v1"), tmp_path / "sample"))
     saved = Path("runs.jsonl").read_bytes()
     solvers = [f"solvers.py:{name}" for name in ("halves", "boastful", "broken", "choosy")]
@@ -137,8 +152,89 @@ def test_a_store_of_version_1_resumes(tmp_path, monkeypatch):
         assert result.resumed == 4
         outcomes = [(row["status"], row["cut_weight"]) for row in result.rows]
         assert outcomes == [("ok", cost), ("wrong", cost), ("error", None), ("unsupported", None)]
-    assert read_rows(Path())[0]["witness"] == "left"
+    rows = read_rows(Path())
+    assert (len(rows), rows[0]["score"], rows[4]["score"], rows[4]["witness"]) == (
+        8,
+        "2",
+        "2",
+        "left",
+    )
     assert Path("runs.jsonl").read_bytes() == saved
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_runs_of_the_old_adapters_stay_but_are_not_resumed(tmp_path, monkeypatch):
+    """This sample too is from graphsub 0.1.0, which ignored its METIS file's vertex weights."""
+    monkeypatch.chdir(
+        shutil.copytree(Path(__file__).with_name("store_v1_adapters"), tmp_path / "s")
+    )
+    versions = {
+        name: version
+        for one in read_store(Path()).values()
+        for name, version in one["versions"].items()
+    }
+    monkeypatch.setattr("graphsub.comparison.solvers.registry.installed_version", versions.get)
+    plan = partial(gs.compare, ["path.txt", "heavy.graph"], out=".", dry_run=True)
+    assert plan("graphsub,igraph").resumed == 4
+    due = plan("graphsub,metis,kahip,mtkahypar,solvers.py:halves", k=2, imbalance=0).due
+    assert len(due) == 9
+    assert [run["instance"] for run in due if run["solver"] == "halves"] == ["heavy.graph"]
+
+    saved = Path("runs.jsonl").read_bytes()
+    (row,) = gs.compare("heavy.graph", "solvers.py:halves", out=".", k=2, imbalance=0).rows
+    assert (row["status"], row["largest"], row["vertex_weights"]) == ("imbalanced", 4, "weight")
+    assert Path("runs.jsonl").read_bytes().startswith(saved)
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_a_store_of_version_2_resumes(tmp_path, monkeypatch):
+    """Never write this sample anew either."""
+    monkeypatch.chdir(shutil.copytree(Path(__file__).with_name("store_v2"), tmp_path / "sample"))
+    saved = Path("runs.jsonl").read_bytes()
+    solvers = "solvers.py:split:at=2,solvers.py:split:at=3"
+    request = {"k": 2, "objective": "normalized", "max_size": 2, "together": "together.txt"}
+    result = gs.compare("path.txt", solvers, out=".", **request)
+    assert (result.resumed, [row["status"] for row in result.rows]) == (2, ["ok", "imbalanced"])
+    assert result.rows[0]["score"] == pytest.approx(2 * 2 / 12)
+    assert Path(result.rows[1]["partition"]).read_text().split() == ["0", "0", "0", "1"]
+    assert Path("runs.jsonl").read_bytes() == saved
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_the_table_holds_the_folders_current_runs(tmp_path):
+    def halves(f, time_limit):
+        return [0] * 4 + [1] * 4
+
+    def stalls(f, time_limit):
+        time.sleep(600 * (time_limit < 1))
+        return [0] + [1] * 7
+
+    def table():
+        return sorted(
+            (r["instance"], r["solver"], r["cost"] or r["status"]) for r in read_rows(out)
+        )
+
+    def interrupt(done, total):
+        raise KeyboardInterrupt
+
+    out = tmp_path / "out"
+    for folder, bridge in ("a", 1), ("b", 2):
+        (tmp_path / folder).mkdir()
+        write_dumbbell(tmp_path / folder / "g.txt", bridge)
+    run = partial(gs.compare, out=out, time_limit=60)
+    run(tmp_path / "a", [halves, stalls], time_limit=0.5)
+    assert table() == [("g.txt", "halves", "1"), ("g.txt", "stalls", "timeout")]
+
+    raised = run(tmp_path / "a", [halves, stalls])
+    assert (raised.resumed, by_solver(raised)["halves"]["time_limit"]) == (1, 0.5)
+    run(tmp_path / "b", [halves])  # another file of the same name
+    with pytest.raises(KeyboardInterrupt):
+        run(tmp_path / "b", [stalls], progress=interrupt)
+    assert table() == [
+        ("b/g.txt", "halves", "2"),
+        ("g.txt", "halves", "1"),
+        ("g.txt", "stalls", "15"),
+    ]
 
 
 def test_someone_elses_results_are_not_overwritten(tmp_path, dumbbell):

@@ -8,10 +8,10 @@ import pytest
 from scipy import optimize, sparse
 
 import graphsub as gs
+from graphsub.comparison.instances.contents import read_contents
 from graphsub.comparison.instances.discovery import groups_path
 from graphsub.comparison.instances.index import read_index
-from graphsub.comparison.problem import read_contents
-from graphsub.comparison.running.tasks import HashedFile, Instance, file_hash
+from graphsub.comparison.running.tasks import HashedFile, Instance, Question, file_hash
 from graphsub.generators import generate as generators
 from tests import reference
 
@@ -94,7 +94,7 @@ def test_the_counter_example_is_the_papers():
 def test_a_cooperative_file_holds_the_instance_and_its_optimum(family, tmp_path):
     made = gs.generate(family, 32 if "walls" in family else 30)
     (path,) = made.write(tmp_path / "a.csv")
-    f = read_contents(Instance("a", HashedFile.of(path)), "cooperative").f
+    f = read_contents(Instance("a", HashedFile.of(path)), Question("cooperative")).f
     assert made.optima[0].cost == pytest.approx(best_cooperative_cut(f, "s", "t"))
 
 
@@ -109,21 +109,21 @@ def best_cooperative_cut(f, source, target):
 def test_the_suite_is_small_and_wholly_indexed():
     files = {file for file in SUITE.rglob("*") if file.is_file()}
     assert sum(file.stat().st_size for file in files) < 2_000_000
-    indexed = {SUITE / entry.file for entry in read_index(SUITE)}
+    indexed = {SUITE / entry.file for entry in read_index(SUITE / "index.csv")}
     assert indexed <= files
     assert files - indexed - set(map(groups_path, indexed)) == {SUITE / "index.csv"}
 
 
 @pytest.mark.parametrize(
     "entry",
-    [entry for entry in read_index(SUITE) if entry.optimum is not None],
+    [entry for entry in read_index(SUITE / "index.csv") if entry.optimum is not None],
     ids=lambda entry: f"{entry.file}-{entry.question.k}-{entry.question.t}",
 )
 def test_the_index_is_true(entry):
     path, question = SUITE / entry.file, entry.question
     assert entry.proof
     assert entry.sha256 == file_hash(path)
-    f = read_contents(Instance("", HashedFile.of(path)), question.problem).f
+    f = read_contents(Instance("", HashedFile.of(path)), question).f
     if question.problem == "mincut":
         assert entry.optimum == minimum_cut(f)
     elif question.problem == "cooperative" and f.n <= 12:

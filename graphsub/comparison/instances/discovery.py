@@ -1,17 +1,18 @@
-"""Turn files, folders and globs into instances."""
+"""Turn files, folders, globs and graphs in memory into instances."""
 
 import glob
 import logging
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from graphsub.comparison.instances.index import Entry, read_index
-from graphsub.comparison.running.tasks import HashedFile, Instance, Question
+from graphsub.comparison.instances.index import INDEX_NAME, Entry, known_values, read_index
+from graphsub.comparison.instances.memory import Scratch, listed_instances
+from graphsub.comparison.running.tasks import HashedFile, Instance, Question, Row
 from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, extension
 
@@ -20,7 +21,7 @@ logger = logging.getLogger(__name__)
 # Files that lie beside instances: notes, code, pictures, rankings and tables of results.
 _OTHER_EXTENSIONS = (
     ".md .rst .html .pdf .bib .json .jsonl .yaml .yml .toml .ini .log .py .pyc .ipynb .sh .png "
-    ".svg .jpg .jpeg .npy .npz .xlsx .zip .tar .soc .soi .toc .toi .xyz"
+    ".svg .jpg .jpeg .npy .npz .xlsx .tex .zip .tar .soc .soi .toc .toi .xyz"
 )
 _OTHER_NAME = re.compile(
     r"^(readme|licen[cs]e|copying|makefile)(\.|$)|^(index|results)\.csv$|^meta\.|~$"
@@ -32,11 +33,11 @@ _OTHER_NAME = re.compile(
 class Catalogue:
     """The instances of one comparison, and what the indexes near them say."""
 
-    def __init__(self, paths: PathLike | Iterable[PathLike], problem: str) -> None:
-        self._problem = problem
+    def __init__(self, given: Any, problem: str, scratch: Scratch) -> None:
+        self._problem, self._scratch = problem, scratch
         self._index = cache(_index_by_file)
         self._skipped: list[Path] = []
-        listed = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+        listed, self._named = listed_instances(given, scratch)
         files = [Path(os.path.abspath(file)) for path in listed for file in self._expand(path)]
         self._files = list(dict.fromkeys(files))
         if skipped := [file for file in self._skipped if file.absolute() not in self._files]:
@@ -44,46 +45,58 @@ class Catalogue:
             logger.info(
                 "files skipped as no instances of this problem: %d (%s)", len(skipped), names
             )
-        if not self._files:
+        if not self._files and not self._named:
             cooperative = any("cooperative" in self._problems(file) for file in self._skipped)
             advice = "; those of cooperative cuts need --problem cooperative" * cooperative
             raise InputError(f"found no instances in {', '.join(map(str, listed)) or '[]'}{advice}")
 
+    @property
+    def first(self) -> HashedFile:
+        return HashedFile.of(self._files[0]) if self._files else next(iter(self._named.values()))
+
     def instances(
-        self, reading: Mapping[str, Any], grouped: bool, groups: PathLike | None, column: str | None
+        self,
+        reading: Mapping[str, Any],
+        attached: Mapping[str, HashedFile],
+        grouped: bool = False,
+        groups: Any = None,
+        column: str | None = None,
     ) -> list[Instance]:
         """Hash the files, and name each by its path below the folder that they share."""
-        root = os.path.commonpath([file.parent for file in self._files])
-        shared = HashedFile.of(Path(groups)) if groups and os.path.isfile(groups) else None
-        if groups and shared is None and (column or extension(groups) in (".csv", ".tsv", ".txt")):
-            raise InputError(f"there is no group file {groups}")
-        instances = []
-        for file in self._files:
-            source: tuple[HashedFile | None, str | None] = None, None
-            if shared is not None:
-                source = shared, column
-            elif groups is not None:
-                source = None, str(groups)
-            elif grouped:
-                source = self._own_groups(file, column)
-            name = os.fsencode(file.relative_to(root).as_posix()).decode(errors="backslashreplace")
-            instances.append(Instance(name, HashedFile.of(file), dict(reading), *source))
+        root = os.path.commonpath([file.parent for file in self._files] or [""])
+        files = {_printable(file.relative_to(root)): HashedFile.of(file) for file in self._files}
+        if reading and (held := [name for name, file in self._named.items() if file.pickled]):
+            raise InputError(f"reading options apply to files, and {held[0]} is in memory")
+        if twice := files.keys() & self._named.keys():
+            raise InputError(f"two instances are called {min(twice)!r}")
+        shared = None if groups is None else self._given_groups(groups, column)
+        instances, seen = [], set()
+        for name, file in (files | self._named).items():
+            source, title = shared or (
+                self._own_groups(file.path, column) if grouped else (None, None)
+            )
+            own = dict(attached) | ({} if source is None else {"groups": source})
+            is_copy = (file.path.name, file.sha256) in seen
+            seen.add((file.path.name, file.sha256))
+            long_name = name if is_copy or name in self._named else None
+            instances.append(Instance(name, file, dict(reading), own, title, long_name))
         return instances
 
-    def optimum(self, instance: Instance, question: Question) -> float | None:
-        """Return the known optimum, if an index has it for these very files."""
-        asked = question, instance.file.sha256, instance.groups
-        for entry in [] if instance.reading else self._entries(instance.file.path):
-            if (entry.question, entry.sha256, entry.groups) == asked:
-                return entry.optimum
-        return None
+    def known(self, instance: Instance, question: Question) -> Row:
+        """Return the optimum and the best known cost, if an index has them for these very files."""
+        entries = [] if instance.reading else self._entries(instance.file.path)
+        return known_values(entries, question, instance.file.sha256, instance.groups)
 
-    def _expand(self, path: object) -> Iterator[Path]:
-        if not isinstance(path, str | os.PathLike):
-            raise InputError(
-                f"an instance is a file, folder or glob, got {type(path).__name__}; "
-                "write_graph saves a graph as a file"
-            )
+    def _given_groups(
+        self, groups: Any, column: str | None
+    ) -> tuple[HashedFile | None, str | None]:
+        if not isinstance(groups, str | os.PathLike) or os.path.isfile(groups):
+            return self._scratch.attach(groups, "groups"), column
+        if column or extension(groups) in (".csv", ".tsv", ".txt"):
+            raise InputError(f"there is no group file {groups}")
+        return None, str(groups)
+
+    def _expand(self, path: PathLike) -> Iterator[Path]:
         if os.path.isfile(path):
             yield Path(path)
             return
@@ -128,6 +141,10 @@ def groups_path(file: Path) -> Path:
     return file.with_name(f"{file.name[:end]}.groups.csv")
 
 
+def _printable(path: Path) -> str:
+    return os.fsencode(path.as_posix()).decode(errors="backslashreplace")
+
+
 def _files_below(path: Path) -> Iterator[Path]:
     if path.is_file():
         yield path
@@ -139,6 +156,6 @@ def _files_below(path: Path) -> Iterator[Path]:
 
 def _index_by_file(folder: Path) -> defaultdict[Path, list[Entry]]:
     entries = defaultdict(list)
-    for entry in read_index(folder) or []:
+    for entry in read_index(folder / INDEX_NAME) or []:
         entries[folder / entry.file].append(entry)
     return entries

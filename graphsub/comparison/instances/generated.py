@@ -2,16 +2,23 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graphsub.comparison.instances.discovery import groups_path
-from graphsub.comparison.instances.index import Entry, check_index, update_index
+from graphsub.comparison.instances.index import (
+    INDEX_NAME,
+    Entry,
+    check_index,
+    read_index,
+    update_index,
+)
 from graphsub.comparison.running.tasks import Question, file_hash
 from graphsub.errors import InputError
-from graphsub.formats.files import PathLike, check_writable, extension, number_text
+from graphsub.formats.files import PathLike, check_writable, extension, number_text, write_lines
 from graphsub.formats.registry import named_format
 from graphsub.formats.tables.writing import write_table
 from graphsub.formats.writing import write_graph
@@ -59,21 +66,49 @@ class Generated:
         """Write the instance, and any groups as ``NAME.groups.csv``. Return the files.
 
         With `index`, record its optima in the folder's ``index.csv``, where `compare` finds them.
+        A group file that is there already is replaced only if that index says it was generated.
         """
-        files = [Path(path)] + [groups_path(Path(path))] * (self.groups is not None)
+        beside = groups_path(Path(path))
+        files = [Path(path)] + [beside] * (self.groups is not None)
         for file in files:
             check_writable(file)
+        if Path(os.path.realpath(path)).name.lower() == INDEX_NAME:
+            raise InputError(f"{INDEX_NAME} is the name of a folder's index; choose another")
         if index:
             check_index(files[0].parent)
+        self._check_groups_file(files[0], beside)
         if isinstance(self.f, CooperativeCut) and self._classes is not None:
             _write_cooperative(files[0], self.f, self._classes)
         else:
             write_graph(path, self.f)
-        if self.groups is not None:
-            write_table(files[1], ["vertex", "group"], zip(self.f.names, self.groups, strict=True))
+        if self.groups is None:
+            beside.unlink(missing_ok=True)
+        else:
+            write_lines(beside, self._group_lines())
         if index:
             files.append(update_index(files[0].parent, self._entries(files)))
         return files
+
+    def _group_lines(self) -> list[str]:
+        pairs = zip(self.f.names, self.groups or (), strict=False)
+        return ["vertex,group", *(f"{name},{group}" for name, group in pairs)]
+
+    def _check_groups_file(self, path: Path, beside: Path) -> None:
+        """Refuse to replace, or to leave stale, a group file that cannot be made again."""
+        if not beside.exists():
+            return
+        if (
+            self.groups is not None
+            and beside.read_bytes().decode(errors="replace").splitlines() == self._group_lines()
+        ):
+            return
+        made = (e for e in read_index(path.parent / INDEX_NAME) or () if e.generated)
+        if {entry.file for entry in made if entry.groups == file_hash(beside)} != {path.name}:
+            fate = "taken for the groups of" if self.groups is None else "replaced by the groups of"
+            raise InputError(
+                f"{beside} exists, and would be {fate} {path.name}; move or delete it, or choose "
+                "another name"
+            )
 
     def _entries(self, files: Sequence[Path]) -> list[Entry]:
         name, (sha256, *groups) = files[0].name, [file_hash(file) for file in files]

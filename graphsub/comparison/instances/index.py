@@ -1,31 +1,31 @@
-"""A folder's ``index.csv``: what each file is, and the optima that are known for it."""
+"""A folder's ``index.csv``: what each file is, and the best costs that are known for it."""
 
-import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from graphsub.comparison.running.tasks import Question
-from graphsub.errors import InputError
+from graphsub.comparison.running.tasks import Question, Row
+from graphsub.errors import InputError, warn
 from graphsub.formats.files import number_text, read_text, refusal
 from graphsub.formats.tables.splitting import split_table
 from graphsub.formats.tables.writing import write_table
-
-logger = logging.getLogger(__name__)
+from graphsub.partition.objectives import OBJECTIVES
 
 INDEX_NAME = "index.csv"
+# What `generate` writes. An index needs only ``file``, and ``optimum`` or ``best_known``.
 COLUMNS = (
     *("file", "problem", "k", "t", "imbalance", "source", "target", "optimum"),
     *("proof", "origin", "sha256", "groups"),
 )
+_NUMBERS = "k", "t", "imbalance", "optimum", "best_known"
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One row. The optimum holds for the file and the groups with these hashes only."""
+    """One row. With hashes, its values hold only for the file and the groups that have them."""
 
     file: str  # relative to the index, with forward slashes
     question: Question
@@ -34,65 +34,100 @@ class Entry:
     origin: str | None
     sha256: str | None
     groups: str | None = None
+    best_known: float | None = None
+    cells: dict[str, str] = field(default_factory=dict)  # as written, by title
+
+    @property
+    def generated(self) -> bool:
+        return (self.origin or "").startswith("graphsub generate")
 
 
-def read_index(folder: Path) -> list[Entry] | None:
-    """Return the rows of the folder's index, or ``None`` if it has no index of ours."""
-    path = folder / INDEX_NAME
+def read_index(path: Path) -> list[Entry] | None:
+    """Return the rows of an index, or ``None`` if `path` is no index of ours."""
     if not path.is_file():
         return None
     try:
         table = split_table(path, read_text(path))
-        header = [title.lower() for title in table.row(0)]
-        if missing := [name for name in COLUMNS if name not in header]:
-            raise table.fault(0, f"there is no column {missing[0]!r}")
+        titles = table.row(0)
+        header = [title.lower() for title in titles]
+        if "file" not in header or not {"optimum", "best_known"}.intersection(header):
+            raise table.fault(0, "expected the columns file, and optimum or best_known")
     except InputError as error:
-        logger.warning("not used as an index: %s", error)
+        warn(f"not used as an index: {error}")
         return None
     rows = table[1:]
-    columns: dict[str, list[Any]] = {}
-    for name in COLUMNS:
-        column = rows.column(header.index(name))
-        if name in ("k", "t", "imbalance", "optimum"):
-            numbers = column.numbers(name, missing=-1.0)
-            rows.require(np.isfinite(numbers), f"expected a finite number as {name}")
-            columns[name] = [None if number == -1 else number for number in numbers.tolist()]
-        else:
-            columns[name] = [text or None for text in column.texts()]
+    texts = [rows.column(at).texts() for at in range(len(header))]
+    columns: dict[str, list[Any]] = dict(zip(header, texts, strict=True))
+    for name in set(_NUMBERS).intersection(header):
+        numbers = rows.column(header.index(name)).numbers(name, missing=-1.0)
+        rows.require(np.isfinite(numbers), f"expected a finite number as {name}")
+        columns[name] = [None if number == -1 else number for number in numbers.tolist()]
     entries = []
-    for at, cells in enumerate(zip(*columns.values(), strict=True)):
-        file, problem, k, t, imbalance, source, target, *rest = cells
-        if not file or not problem:
-            raise rows.fault(at, "expected a file and its problem")
-        question = Question(
-            problem.lower(), k and int(k), t, imbalance=imbalance, source=source, target=target
-        )
-        entries.append(Entry(file, question, *rest))
+    for at in range(len(rows)):
+        row = {name: None if cells[at] == "" else cells[at] for name, cells in columns.items()}
+        if row["file"] is None:
+            raise rows.fault(at, "expected a file")
+        cells = {title: column[at] for title, column in zip(titles, texts, strict=True)}
+        known = (row.get(name) for name in (*COLUMNS[COLUMNS.index("optimum") :], "best_known"))
+        entries.append(Entry(row["file"], _question(row), *known, cells=cells))  # type: ignore[misc]
     return entries
+
+
+def _question(row: Row) -> Question:
+    k, objective = row.get("k"), row.get("objective")
+    return Question(
+        (row.get("problem") or ("cluster" if k or objective else "mincut")).lower(),
+        k and int(k),
+        objective=None if objective == "cut" else objective,
+        **{name: row.get(name) for name in ("t", "imbalance", "source", "target")},
+    )
+
+
+def known_values(
+    entries: Iterable[Entry], question: Question, sha256: str, groups: str | None
+) -> Row:
+    """Return the columns ``optimum`` and ``best_known``, as costs, from one file's `entries`."""
+    sign = -1 if OBJECTIVES[question.objective or "cut"].maximize else 1
+    known: Row = {}
+    for entry in entries:
+        same_files = entry.sha256 is None or (entry.sha256, entry.groups) == (sha256, groups)
+        for name in ("optimum", "best_known") if entry.question == question and same_files else ():
+            if (value := getattr(entry, name)) is not None:
+                known[name] = min(sign * value, known.get(name, np.inf))
+    return known
 
 
 def check_index(folder: Path) -> None:
     """Refuse, before any work, an index that `update_index` would have to overwrite."""
-    if (folder / INDEX_NAME).exists() and read_index(folder) is None:
+    if (folder / INDEX_NAME).exists() and read_index(folder / INDEX_NAME) is None:
         raise refusal(folder / INDEX_NAME, None, f"its columns are not {','.join(COLUMNS)}")
 
 
-def update_index(folder: Path, entries: Iterable[Entry]) -> Path:
-    """Add `entries` to the folder's index, in place of what it said about their files."""
+def update_index(folder: Path, entries: list[Entry]) -> Path:
+    """Put one file's `entries` in place of its generated ones. What the user added stays."""
     check_index(folder)
-    entries = list(entries)
-    files = {entry.file for entry in entries}
-    kept = [entry for entry in read_index(folder) or [] if entry.file not in files]
-    rows = map(_cells, sorted(kept + entries, key=lambda entry: entry.file))
-    write_table(folder / INDEX_NAME, COLUMNS, rows)
+    old = read_index(folder / INDEX_NAME) or []
+    titles = {title.lower(): title for entry in old for title in entry.cells}
+    titles |= {name: name for name in COLUMNS if name not in titles}
+    added = [title for name, title in titles.items() if name not in COLUMNS]
+    new = [{titles[name]: cell for name, cell in _cells(entry).items()} for entry in entries]
+    questions, kept = [entry.question for entry in entries], []
+    for entry in old:
+        if entry.file != entries[0].file or not entry.generated:
+            kept.append(entry.cells)
+        elif entry.question in questions and entry.sha256 == entries[0].sha256:
+            new[questions.index(entry.question)] |= {title: entry.cells[title] for title in added}
+        elif any(entry.cells[title] for title in added):
+            kept.append(entry.cells)  # its hash keeps it from counting for the new file
+    rows = sorted(kept + new, key=lambda cells: cells[titles["file"]])
+    header = list(titles.values())
+    write_table(folder / INDEX_NAME, header, ([row.get(title) for title in header] for row in rows))
     return folder / INDEX_NAME
 
 
-def _cells(entry: Entry) -> list[object]:
-    question = entry.question
-    numbers = question.k, question.t, question.imbalance, entry.optimum
-    *asked, optimum = (None if number is None else number_text(number) for number in numbers)
-    return [
-        *(entry.file, question.problem, *asked, question.source, question.target, optimum),
-        *(entry.proof, entry.origin, entry.sha256, entry.groups),
-    ]
+def _cells(entry: Entry) -> Row:
+    values = vars(entry) | vars(entry.question)
+    return {
+        name: number_text(value) if isinstance(value := values[name], int | float) else value
+        for name in COLUMNS
+    }

@@ -7,13 +7,13 @@ import threading
 import uuid
 import warnings
 from collections import defaultdict
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from graphsub.comparison.running.runner import PULSE, Abandoned, Ended, Servers
-from graphsub.comparison.running.tasks import Instance, Row, Task, failure
+from graphsub.comparison.running.tasks import Instance, Row, Task, failure, installed_version
 from graphsub.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -34,14 +34,37 @@ def require_dask() -> None:
         raise InputError("a scheduler needs the extra `dask`: pip install 'dask[distributed]'")
 
 
-def run_on_dask(tasks: Sequence[Task], address: str) -> Generator[Ended, None, None]:
-    """Run `tasks`, one to a worker's thread. Closing the iterator stops those under way."""
+def _connect(address: str) -> Any:
     import distributed
 
     try:
-        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+
+
+def versions_on_workers(packages: Iterable[str], address: str) -> dict[str, str | None]:
+    """Return the version of each package that the workers have. They must agree."""
+    versions = {}
+    with _connect(address) as client:
+        if not _worker_threads(client):
+            logger.info("the scheduler has no workers; waiting for one")
+            client.wait_for_workers(1)
+        for package in packages:
+            try:
+                found = set(client.run(installed_version, package).values())
+            except Exception as error:
+                raise _cluster_failure(address, error) from None
+            if len(found) > 1:
+                listed = " and ".join(sorted(version or "none" for version in found))
+                raise InputError(f"the workers differ in their version of {package}: {listed}")
+            versions[package] = found.pop()
+    return versions
+
+
+def run_on_dask(tasks: Sequence[Task], address: str) -> Generator[Ended, None, None]:
+    """Run `tasks`, one to a worker's thread. Closing the iterator stops those under way."""
+    client = _connect(address)
     comparison, waiting = uuid.uuid4().hex, iter(tasks)
     running: dict[Any, Task] = {}
     ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -95,10 +118,14 @@ def _outcome(future: Any, address: str) -> Row:
         return failure("error", "every Dask worker that took this run died")
     except Exception as error:
         # A solver's own failures come back as rows, so this one is the cluster's.
-        raise InputError(
-            f"the Dask cluster at {address} failed ({type(error).__name__}: {error}); its "
-            "scheduler and workers need this version of graphsub. The same command resumes"
-        ) from None
+        raise _cluster_failure(address, error) from None
+
+
+def _cluster_failure(address: str, error: Exception) -> InputError:
+    return InputError(
+        f"the Dask cluster at {address} failed ({type(error).__name__}: {error}); its "
+        "scheduler and workers need this version of graphsub. The same command resumes"
+    )
 
 
 def _run_on_worker(comparison: str, task: Task, contents: list[bytes]) -> Row:

@@ -5,25 +5,26 @@ import multiprocessing
 import os
 import sys
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
-from graphsub.comparison.problem import Answer, Problem
+from graphsub.comparison.job import Answer, Job
 from graphsub.comparison.running.meter import Loaded, Meter, Reading
 from graphsub.comparison.running.processes import (
     describe_exit,
+    flush_native_output,
     is_childless,
     kill_process_tree,
     last_log_line,
     new_process_group,
     tail,
 )
-from graphsub.comparison.running.tasks import Row, Solver, Unsupported, WrongAnswer, failure
+from graphsub.comparison.running.tasks import Limits, Row, Solver, Unsupported, WrongAnswer, failure
 
 MIB = 2**20
 # Seconds between looks at a run's memory.
@@ -49,25 +50,25 @@ class Attempt(NamedTuple):
 
 def attempt(
     solver: Solver,
-    problem: Problem,
+    job: Job,
     start_method: str,
     loaded: Loaded,
     started: Callable[[int], None],
 ) -> Attempt:
-    """Solve `problem` in a new process, whose id goes to `started`, and leave none behind."""
+    """Solve `job` in a new process, whose id goes to `started`, and leave none behind."""
     context = multiprocessing.get_context(start_method)
     ours, theirs = context.Pipe()
     process = context.Process(  # type: ignore[attr-defined]
         target=_solve,
-        args=(solver, problem, loaded, theirs, ours),
+        args=(solver, job, loaded, theirs, ours),
     )
     process.start()
     theirs.close()
-    ended = None
+    ended, settings = None, dict[str, object]()
     try:
         started(process.pid)
         ours.send("go")
-        ended = _supervise(ours, process.pid, process.is_alive, problem)
+        ended = _supervise(ours, process.pid, process.is_alive, job.limits, settings)
     except (EOFError, OSError, psutil.Error):
         process.join(1)
     finally:
@@ -76,17 +77,16 @@ def attempt(
         ours.close()
     if ended is None:
         why = f"{describe_exit(process.exitcode)} without an answer"
-        ended = Attempt(failure("error", why + last_log_line(tail(_log(problem)))))
+        ended = Attempt(failure("error", why + last_log_line(tail(job.log))))
     process.close()
+    ended.outcome.update(command=settings.pop("command", None), settings=settings)
     return ended
 
 
 def _supervise(
-    connection: Connection, pid: int, alive: Callable[[], bool], problem: Problem
+    connection: Connection, pid: int, alive: Callable[[], bool], limits: Limits, settings: Row
 ) -> Attempt | None:
-    """Wait for the run to end or pass a limit. Return ``None`` if it dies."""
-    time_limit = problem.limits.time_limit or math.inf
-    memory_limit = (problem.limits.memory_limit or math.inf) * MIB
+    """Wait for the run to end or pass a limit, and note its `settings`. ``None`` if it dies."""
     began = since = time.monotonic()
     reading, tree, peak = Reading(False, 0.0, 0), _ProcessTree(pid), 0
     while True:
@@ -94,7 +94,10 @@ def _supervise(
             message = connection.recv()
             if isinstance(message, Attempt):
                 message.outcome["memory_mb"] = max(message.outcome["memory_mb"], peak / MIB)
-                return _within_limits(message, time_limit, memory_limit)
+                return _within_limits(message, limits)
+            if isinstance(message, dict):
+                settings |= message
+                continue
             reading, since = message, time.monotonic()
             if tree.seen_lately():
                 continue
@@ -107,10 +110,11 @@ def _supervise(
         if reading.running:
             peak = max(peak, resident - reading.baseline)
         so_far = Attempt({"seconds": seconds, "memory_mb": peak / MIB})
-        if seconds > time_limit + IMPORT_ALLOWANCE * reading.importing or peak > memory_limit:
+        late = seconds > limits.cutoff + IMPORT_ALLOWANCE * reading.importing
+        if late or peak / MIB > (limits.memory_limit or math.inf):
             # A pause that is already on its way would make this time too long.
             if not connection.poll():
-                return _within_limits(so_far, time_limit, memory_limit)
+                return _within_limits(so_far, limits)
         elif resident > tree.machine_limit:
             why = f"out of memory: it took {MACHINE_SHARE:.0%} of the machine's"
             return Attempt(so_far.outcome | failure("error", why))
@@ -119,11 +123,11 @@ def _supervise(
             return Attempt(failure("error", why))
 
 
-def _within_limits(ended: Attempt, time_limit: float, memory_limit: float) -> Attempt:
-    if ended.outcome["memory_mb"] * MIB > memory_limit:
-        verdict = failure("error", f"out of memory: past the limit of {memory_limit / MIB:g} MiB")
-    elif (ended.outcome["seconds"] or 0.0) > time_limit:
-        verdict = failure("timeout", f"no answer within {time_limit:g} s")
+def _within_limits(ended: Attempt, limits: Limits) -> Attempt:
+    if ended.outcome["memory_mb"] > (limits.memory_limit or math.inf):
+        verdict = failure("error", f"out of memory: past the limit of {limits.memory_limit:g} MiB")
+    elif (ended.outcome["seconds"] or 0.0) > limits.cutoff:
+        verdict = failure("timeout", f"no answer within {limits.time_limit:g} s")
     else:
         return ended
     return ended._replace(outcome=ended.outcome | verdict, answer=None)
@@ -156,20 +160,22 @@ class _ProcessTree:
 
 
 def _solve(
-    solver: Solver, problem: Problem, loaded: Loaded, server: Connection, far_end: Connection
+    solver: Solver, job: Job, loaded: Loaded, server: Connection, far_end: Connection
 ) -> None:
     """The life of a run's process."""
     new_process_group()
     far_end.close()  # or this process would never see the server's end close
     server.recv()  # nothing starts until those who would have to stop it know this process's id
-    with _log(problem).open("wb") as log:
+    with job.log.open("wb") as log:
         os.dup2(log.fileno(), 1)
         os.dup2(log.fileno(), 2)
+    sys.stdout = sys.stderr  # which is not buffered, so a run that is killed keeps its log
     known_modules = ready = list(sys.modules)
     meter = Meter(server.send)
     answer, outcome, elapsed = None, {}, 0.0
     try:
-        call = solver.prepare(problem)
+        call = solver.prepare(job)
+        server.send(job.settings)
         sys.path += [entry for entry in loaded.path if entry not in sys.path]
         loaded.load()
         ready = list(sys.modules)
@@ -182,9 +188,14 @@ def _solve(
             meter.pause()
             elapsed = time.perf_counter() - began
         answer = answer.plain()
+        outcome["includes_startup"] = answer.includes_startup
+        if answer.seconds is not None:
+            outcome["wall_seconds"] = meter.seconds
     except BaseException as error:
         answer, outcome = None, _failure_of(error)
     outcome |= {"seconds": meter.seconds if elapsed else None, "memory_mb": meter.peak / MIB}
+    outcome["cpu_seconds"] = meter.cpu_seconds if elapsed else None
+    flush_native_output()
     paused = meter.switches > 1
     news = Loaded.since(known_modules) if paused or len(sys.modules) > len(known_modules) else None
     imported = bool(elapsed) and len(sys.modules) > len(ready)
@@ -204,8 +215,5 @@ def _failure_of(error: BaseException) -> Row:
         return failure("error", f"out of memory: {str(error) or 'an allocation failed'}")
     if isinstance(error, ChildProcessError):
         return failure("error", error)
+    traceback.print_exception(error)
     return failure("error", f"{type(error).__name__}: {error}")
-
-
-def _log(problem: Problem) -> Path:
-    return problem.folder / "solver.log"

@@ -1,6 +1,7 @@
 """Measure a solver from inside its process, leaving out compilation."""
 
 import importlib
+import os
 import sys
 import threading
 import time
@@ -26,7 +27,7 @@ class Meter(event.Listener):
     """Counts time and memory between `resume` and `pause`, which nest, and reports each switch."""
 
     def __init__(self, report: Callable[[Reading], None]) -> None:
-        self.seconds = 0.0
+        self.seconds = self.cpu_seconds = 0.0
         self.peak = 0  # the most bytes that the solver held
         self.switches = 0
         self._report = report
@@ -34,7 +35,7 @@ class Meter(event.Listener):
         self._process = psutil.Process()
         self._pauses = 1
         self._importing = False
-        self._since = 0.0
+        self._since = self._cpu_since = 0.0
         self._held = self._baseline = self._high_water = 0
 
     def resume(self) -> None:
@@ -44,14 +45,15 @@ class Meter(event.Listener):
                 self._baseline = self._process.memory_info().rss - self._held
                 self._high_water = _high_water()
                 self._report(Reading(True, self.seconds, self._baseline, self._importing))
-                self._since = time.perf_counter()
+                self._cpu_since, self._since = _cpu_time(), time.perf_counter()
 
     def pause(self) -> None:
-        now = time.perf_counter()
+        now, cpu = time.perf_counter(), _cpu_time()
         with self._lock:
             self._pauses += 1
             if self._pauses == 1:
                 self.seconds += max(0.0, now - self._since)
+                self.cpu_seconds += max(0.0, cpu - self._cpu_since)
                 self.switches += 1
                 self._held = self._process.memory_info().rss - self._baseline
                 self.peak = max(self.peak, self._held)
@@ -75,6 +77,12 @@ class Meter(event.Listener):
             self._importing = True
             self.pause()
             self.resume()
+
+
+def _cpu_time() -> float:
+    """Return the CPU seconds of all threads, and of the child processes that have ended."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
 
 
 def _high_water() -> int:

@@ -1,7 +1,9 @@
-"""Stop processes, and say how they ended."""
+"""Stop processes, and say how and on what processor they ran."""
 
 import ctypes
 import os
+import platform
+import re
 import signal
 import sys
 from contextlib import suppress
@@ -42,6 +44,20 @@ def kill_process_tree(pid: int, *, childless: bool = False) -> None:
     for member in tree:
         with suppress(psutil.Error):
             member.kill()
+
+
+def flush_native_output() -> None:
+    """Write out what C libraries have printed, as a killed process would not."""
+    if sys.platform != "win32":
+        ctypes.CDLL(None).fflush(None)
+
+
+def processor_name() -> str:
+    """Return the model of this machine's processor, or else its architecture."""
+    with suppress(OSError):
+        if model := re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.M):
+            return model[1]
+    return platform.processor() or platform.machine()
 
 
 def describe_exit(code: int) -> str:

@@ -6,6 +6,7 @@ crash. Its life line is its standard input: when that closes, for whatever reaso
 run and exits.
 """
 
+import json
 import os
 import pickle
 import queue
@@ -34,6 +35,11 @@ START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 # Seconds between a runner's turns, even when no run has ended.
 PULSE = 0.1
 
+_START = (
+    "import json, sys; sys.path[:] = json.loads(sys.argv.pop(1)); "
+    f"from {__package__}.server import main; main()"
+)
+
 # What a runner yields: the runs that ended since its last turn, with their outcomes.
 Ended = list[tuple[Task, Row]]
 
@@ -48,7 +54,6 @@ class Server:
     def __init__(self, threads: int) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="graphsub-compare-"))
         environment = os.environ | {
-            "PYTHONPATH": os.pathsep.join(os.path.abspath(entry) for entry in sys.path),
             "GRAPHSUB_THREADS": str(threads),
             "OMP_NUM_THREADS": str(threads),
             "RAYON_NUM_THREADS": str(threads),
@@ -56,9 +61,11 @@ class Server:
             "OPENBLAS_NUM_THREADS": "1",
             "MKL_NUM_THREADS": "1",
         }
+        # Our search path goes as an argument: in PYTHONPATH, users' commands would inherit it.
+        path = json.dumps([os.path.abspath(entry) for entry in sys.path])
         with (self._folder / "server.log").open("wb") as log:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", f"{__package__}.server", self._folder, START_METHOD],
+                [sys.executable, "-P", "-c", _START, path, self._folder, START_METHOD],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,

@@ -5,7 +5,6 @@ the instance against which answers are checked.
 """
 
 import gc
-import importlib.metadata
 import os
 import pickle
 import platform
@@ -22,18 +21,30 @@ from typing import IO, TYPE_CHECKING, Any, NoReturn
 
 import psutil
 
-from graphsub.comparison.running.processes import kill_process_tree
-from graphsub.comparison.running.tasks import HashedFile, Instance, Row, Task, Unsupported, failure
+from graphsub.comparison.running.processes import kill_process_tree, processor_name, tail
+from graphsub.comparison.running.tasks import (
+    Instance,
+    Row,
+    Solver,
+    Task,
+    Unsupported,
+    failure,
+    installed_version,
+)
 from graphsub.errors import InputError
 
 if TYPE_CHECKING:
-    from graphsub.comparison.problem import Contents
+    from graphsub.comparison.instances.contents import Contents
+    from graphsub.comparison.job import Job
+    from graphsub.comparison.running.isolation import Attempt
     from graphsub.comparison.running.meter import Loaded
 
 # A run that had to import is an untimed warm-up, and starts again with the code loaded. So does a
 # built-in solver that spent this share of its time compiling: its own deadline did not pause.
 COMPILING_SHARE = 0.1
 ATTEMPTS = 5
+# How much of the end of a log is kept.
+LOG_BYTES = 2**20
 
 
 class Worker:
@@ -53,21 +64,19 @@ class Worker:
         if task.instance != self._instance:
             self._instance, self._contents = task.instance, {}
             self._contents = self._read(task, files)
-        if isinstance(self._contents, dict):
-            outcome = self._contents
-        else:
-            outcome = self._contents.facts() | self._run(task, self._contents)
-        for name, digits in ("seconds", 7), ("memory_mb", 1):
+        contents = self._contents
+        outcome = contents if isinstance(contents, dict) else self._run(task, contents)
+        for name, digits in ("seconds", 7), ("cpu_seconds", 7), ("memory_mb", 1):
             if outcome.get(name) is not None:
                 outcome[name] = round(outcome[name], digits)
-        return outcome | {"host": platform.node(), "versions": _versions(task.solver.package)}
+        return outcome | _machine(task.solver.package)
 
     def _read(self, task: Task, files: list[bytes] | None) -> "Contents | Row":
-        from graphsub.comparison.problem import read_contents
+        from graphsub.comparison.instances.contents import read_contents
 
         instance = task.instance if files is None else self._unpack(task.instance, files)
         try:
-            return read_contents(instance, task.question.problem)
+            return read_contents(instance, task.question)
         except Unsupported as error:
             return failure("unsupported", error)
         except Exception as error:
@@ -84,35 +93,42 @@ class Worker:
             path = self._folder / "instance" / str(number) / file.path.name
             path.parent.mkdir(parents=True)
             path.write_bytes(data)
-            copies.append(HashedFile(path, file.sha256))
-        return replace(instance, file=copies[0], groups_file=copies[1] if copies[1:] else None)
+            copies.append(replace(file, path=path))
+        attached = dict(zip(instance.attached, copies[1:], strict=True))
+        return replace(instance, file=copies[0], attached=attached)
 
     def _run(self, task: Task, contents: "Contents") -> Row:
         from graphsub.comparison.checking import check
-        from graphsub.comparison.problem import pose
+        from graphsub.comparison.instances.contents import collecting
+        from graphsub.comparison.job import pose
+
+        facts = contents.facts(task.question)
+        try:
+            with collecting(facts):
+                job = pose(contents, task.question, task.seed, task.limits)
+        except (InputError, Unsupported) as error:
+            return facts | failure("unsupported", error)
+        ended = self._attempt_warm(task.solver, job)
+        return facts | ended.outcome | ({} if ended.answer is None else check(job, ended.answer))
+
+    def _attempt_warm(self, solver: Solver, job: "Job") -> "Attempt":
         from graphsub.comparison.running.isolation import attempt
         from graphsub.comparison.running.meter import Loaded
 
-        try:
-            problem = pose(contents, task.question, task.seed, task.limits)
-        except (InputError, Unsupported) as error:
-            return failure("unsupported", error)
-        solver, warm = task.solver, False
+        warm = False
         for _ in range(ATTEMPTS):
             with tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as own:
-                problem = replace(problem, folder=Path(own))
-                missing = self._missing.get(solver.name, Loaded())
-                ended = attempt(solver, problem, self._start_method, missing, self.reply)
+                job, missing = replace(job, folder=Path(own)), self._missing.get(solver.name)
+                ended = attempt(solver, job, self._start_method, missing or Loaded(), self.reply)
+                ended.outcome["output"] = tail(job.log, LOG_BYTES)
             if ended.loaded is not None:
                 self._learn(solver.name, ended.loaded)
             seconds = ended.outcome.get("seconds") or 0.0
-            compiled = solver.built_in and ended.compiling_seconds > COMPILING_SHARE * seconds
+            compiled = solver.package and ended.compiling_seconds > COMPILING_SHARE * seconds
             if not compiled and (warm or not ended.imported):
                 break
             warm = True
-        return (
-            ended.outcome if ended.answer is None else ended.outcome | check(problem, ended.answer)
-        )
+        return ended
 
     def _learn(self, solver: str, loaded: "Loaded") -> None:
         """Let later runs start with the code that this one had to load."""
@@ -129,12 +145,12 @@ class Worker:
 
 
 @cache
-def _versions(package: str | None) -> dict[str, str]:
+def _machine(package: str | None) -> Row:
     versions = {"python": platform.python_version()}
-    for name in ["graphsub", "numpy", "numba"] + ([package] if package else []):
-        with suppress(importlib.metadata.PackageNotFoundError):
-            versions[name] = importlib.metadata.version(name)
-    return versions
+    for name in "graphsub", "numpy", "numba", package:
+        if name and (version := installed_version(name)):
+            versions[name] = version
+    return {"host": platform.node(), "processor": processor_name(), "versions": versions}
 
 
 def _listen(requests: IO[bytes], tasks: queue.SimpleQueue[Any], folder: Path) -> NoReturn:
@@ -168,7 +184,3 @@ def main() -> None:
         while True:
             worker.reply(worker.outcome(*tasks.get()))
     _leave(folder)
-
-
-if __name__ == "__main__":
-    main()

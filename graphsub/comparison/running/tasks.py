@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import hashlib
+import importlib.metadata
 import json
+import math
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from graphsub.comparison.problem import Answer, Problem
+    from graphsub.comparison.job import Answer, Job
 
 # One run's parameters and outcome, by column name.
 Row = dict[str, Any]
-STATUSES = ("ok", "timeout", "error", "wrong", "unsupported")
+STATUSES = ("ok", "imbalanced", "timeout", "error", "wrong", "unsupported")
 # Two costs that differ by this share differ only by the order in which they were summed.
 TOLERANCE = 1e-9
 
@@ -25,6 +27,14 @@ class Unsupported(Exception):
 
 class WrongAnswer(Exception):
     """The solver's answer is no feasible partition, or a claim about it is false."""
+
+
+def installed_version(package: str) -> str | None:
+    """Return the version of a distribution on this machine, if it has it."""
+    try:
+        return importlib.metadata.version(package)
+    except importlib.metadata.PackageNotFoundError:
+        return None
 
 
 def exceeds(first: float, second: float) -> bool:
@@ -45,10 +55,11 @@ def short_hash(*parts: object) -> str:
 
 @dataclass(frozen=True)
 class HashedFile:
-    """A file as it was when the comparison began."""
+    """A file as it was when the comparison began, or a Python value that travels as one."""
 
     path: Path
     sha256: str
+    pickled: bool = False
 
     @classmethod
     def of(cls, path: Path) -> HashedFile:
@@ -57,40 +68,60 @@ class HashedFile:
 
 @dataclass(frozen=True)
 class Instance:
-    """An instance file, how to read it, and where its groups are."""
+    """An instance file, how to read it, and the files that hold its groups and other demands."""
 
     name: str
     file: HashedFile
     reading: Mapping[str, Any] = field(default_factory=dict)
-    groups_file: HashedFile | None = None
-    groups_name: str | None = None  # the column of that file, or else the vertex attribute
+    attached: Mapping[str, HashedFile] = field(default_factory=dict)  # by argument of `cluster`
+    groups_name: str | None = None  # the column of the group file, or else the vertex attribute
+    # Its name in a key, where the last part of `name` would not tell it from a copy.
+    long_name: str | None = None
 
     @property
     def groups(self) -> str | None:
         """What identifies the groups: the hash of their file, and the column or attribute."""
-        parts = self.groups_file and self.groups_file.sha256, self.groups_name
-        return " ".join(part for part in parts if part) or None
+        file = self.attached.get("groups")
+        return " ".join(part for part in (file and file.sha256, self.groups_name) if part) or None
 
     @property
     def files(self) -> list[HashedFile]:
-        return [self.file] if self.groups_file is None else [self.file, self.groups_file]
+        return [self.file, *self.attached.values()]
 
 
 @dataclass(frozen=True)
 class Question:
-    """What is to be minimized on an instance. Answers to one question can be compared."""
+    """What is to be optimized on an instance. Answers to one question can be compared.
+
+    ``None`` is an argument's default, and the values are those that JSON holds.
+    """
 
     problem: str = "mincut"  # or "cluster" or "cooperative"
     k: int | None = None
-    t: float | None = None
-    group: str | None = None
+    t: float | dict[str, float] | None = None
+    group: str | list[str] | None = None
     min_group_size: int | None = None
     imbalance: float | None = None
-    min_size: float | None = None
-    max_size: float | None = None
-    vertex_weights: str | None = None
-    source: str | None = None
-    target: str | None = None
+    min_size: float | list[float] | None = None
+    max_size: float | list[float] | None = None
+    vertex_weights: str | bool | None = None
+    source: str | list[str] | None = None
+    target: str | list[str] | None = None
+    terminals: bool | None = None
+    objective: str | None = None
+    resolution: float | None = None
+    require: str | None = None
+    connected: bool | None = None
+    # The hashes of what the instance has attached.
+    together: str | None = None
+    apart: str | None = None
+    fixed: str | None = None
+    start: str | None = None
+
+
+QUESTION = tuple(item.name for item in fields(Question))
+# These count in a key only when they are set, so the keys of format version 1 stay valid.
+_OPTIONAL_IN_KEY = QUESTION[QUESTION.index("terminals") :]
 
 
 @dataclass(frozen=True)
@@ -101,6 +132,11 @@ class Limits:
     memory_limit: float | None = None  # in MiB
     threads: int = 1
 
+    @property
+    def cutoff(self) -> float:
+        """When a run is stopped. A solver that searches until its limit needs a while to answer."""
+        return math.inf if self.time_limit is None else 1.1 * self.time_limit + 0.5
+
 
 @dataclass(frozen=True)
 class Solver:
@@ -110,10 +146,15 @@ class Solver:
     """
 
     name: str
-    prepare: Callable[[Problem], Callable[[], Answer]]
-    package: str | None = None  # the distribution whose version is recorded
-    fingerprint: str | None = None  # changes when the solver does
-    built_in: bool = False
+    prepare: Callable[[Job], Callable[[], Answer]]
+    package: str | None = None  # of a built-in solver: the distribution that it needs
+    fingerprint: str | None = None  # changes when the solver does; see `with_version`
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    revision: int = 1  # rises when the adapter poses clustering problems in another way
+
+    def with_version(self, version: str) -> Solver:
+        """Return this built-in solver as the machines that run it have it."""
+        return replace(self, fingerprint=f"{self.fingerprint} {version}")
 
 
 @dataclass(frozen=True)
@@ -128,22 +169,25 @@ class Task:
 
     def parameters(self) -> Row:
         """Return the columns that are known before the run."""
-        instance = self.instance
+        instance, solver = self.instance, self.solver
+        revised = solver.revision > 1 and self.question.problem != "mincut"
+        asked = vars(self.question).items()
         return {
             "instance": instance.name,
-            "solver": self.solver.name,
+            "solver": solver.name,
             "seed": self.seed,
-            **asdict(self.question),
-            **asdict(self.limits),
+            **{name: x for name, x in asked if x is not None or name not in _OPTIONAL_IN_KEY},
+            **vars(self.limits),
             "sha256": instance.file.sha256,
             "groups": instance.groups,
             "reading": dict(instance.reading),
-            "fingerprint": self.solver.fingerprint,
+            "fingerprint": f"{solver.fingerprint}{f' adapter {solver.revision}' * revised}",
         }
 
     def key(self) -> str:
         """Return what identifies this run in a store, wherever the instance's folder is."""
-        return short_hash(self.parameters() | {"instance": self.instance.file.path.name})
+        name = self.instance.long_name or self.instance.file.path.name
+        return short_hash(self.parameters() | {"instance": name})
 
 
 def failure(status: str, message: object) -> Row:

@@ -11,21 +11,27 @@ import os
 import pickle
 import sys
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
-from graphsub.comparison.problem import Answer, Problem
+from graphsub.comparison.job import Answer, Job
 from graphsub.comparison.running.tasks import Solver, Unsupported, file_hash, short_hash
 from graphsub.comparison.solvers.fingerprints import description, is_users
 from graphsub.errors import InputError
 
-# What a callable may ask for by the names of its parameters. ``**options`` gets all but the extras.
-OPTIONS = (
-    *("k", "groups", "t", "group", "min_group_size", "imbalance", "min_size", "max_size"),
-    *("vertex_weights", "source", "target", "seed", "time_limit"),
-)
+# What a callable may ask for by the names of its parameters, and what it gets if that is not set.
+# ``**options`` gets the first table, and those of the second that are set.
+OPTIONS = {
+    **dict.fromkeys(("k", "groups", "t", "group", "imbalance", "min_size", "max_size")),
+    **dict.fromkeys(("vertex_weights", "source", "target", "seed", "time_limit")),
+    "min_group_size": 1,
+}
+DEMANDS = {
+    **{"objective": "cut", "resolution": 1.0, "require": "any", "connected": False},
+    **dict.fromkeys(("together", "apart", "fixed", "start")),
+}
 EXTRAS = ("f", "graph", "path", "threads")
 
 
@@ -52,10 +58,14 @@ def from_callable(name: str, function: Callable[..., Any]) -> Solver:
         if travels:
             cloudpickle.unregister_pickle_by_value(module)
     fingerprint = short_hash(description(function))
-    return Solver(name, partial(_prepare, partial(pickle.loads, pickled)), fingerprint=fingerprint)
+    return Solver(
+        name, partial(_prepare, partial(pickle.loads, pickled), {}), fingerprint=fingerprint
+    )
 
 
-def from_reference(name: str, reference: str, *, here: bool) -> Solver:
+def from_reference(
+    name: str, reference: str, parameters: Mapping[str, Any], *, here: bool
+) -> Solver:
     """Return the solver that ``file.py:function`` or ``module:function`` names."""
     place, _, attribute = reference.rpartition(":")
     if not place or not all(part.isidentifier() for part in attribute.split(".")):
@@ -67,8 +77,9 @@ def from_reference(name: str, reference: str, *, here: bool) -> Solver:
         load, origin = partial(_from_source, path, path.read_bytes(), attribute), path
     else:
         load, origin = partial(_from_module, place, attribute), _module_file(name, place, here)
-    fingerprint = short_hash(attribute, file_hash(origin) if origin.is_file() else place)
-    return Solver(name, partial(_prepare, load), fingerprint=fingerprint)
+    code = file_hash(origin) if origin.is_file() else place
+    fingerprint = short_hash(attribute, code, *sorted(parameters.items()))
+    return Solver(name, partial(_prepare, load, parameters), None, fingerprint, parameters)
 
 
 def _module_file(name: str, module: str, here: bool) -> Path:
@@ -95,43 +106,57 @@ def _from_module(module: str, attribute: str) -> Any:
     return reduce(getattr, attribute.split("."), importlib.import_module(module))
 
 
-def _prepare(load: Callable[[], Any], problem: Problem) -> Callable[[], Answer]:
-    function = load()
-    first, asked = _parameters(function)
-    source, target = problem.terminals or (None, None)
-    offered = problem.cluster_options() | {
-        "k": problem.k,
-        "source": source,
-        "target": target,
-        "time_limit": problem.limits.time_limit,
-        "f": problem.f,
-        "path": problem.path,
-        "threads": problem.limits.threads,
-    }
+def _prepare(
+    load: Callable[[], Any], parameters: Mapping[str, Any], job: Job
+) -> Callable[[], Answer]:
+    function = partial(load(), **parameters)
+    first, asked, takes_any = _parameters(function)
+    offered = _offered(job)
+    if takes_any:
+        asked += [*OPTIONS, *DEMANDS.keys() & job.arguments().keys()]
     if "graph" in (first, *asked):
-        if not hasattr(problem.f, "graph"):
-            raise Unsupported(f"takes graphs only, not a {type(problem.f).__name__}")
-        offered["graph"] = problem.f.graph
-    options = {name: offered[name] for name in asked}
-    return lambda: problem.answer(function(offered[first], **options))
+        if not hasattr(job.f, "graph"):
+            raise Unsupported(f"takes graphs only, not a {type(job.f).__name__}")
+        offered["graph"] = job.f.graph
+    # What a partial or a parameter has set stays set.
+    options = {name: offered[name] for name in asked if name not in function.keywords}
+    passed = (options | function.keywords).items()
+    job.settings.update({name: x for name, x in passed if type(x) in (str, int, float, bool)})
+    return lambda: job.answer(function(offered[first], **options))
 
 
-def _parameters(function: Callable[..., Any]) -> tuple[str, list[str]]:
-    """Return what `function` is to get as its first argument, and what by keyword."""
+def _offered(job: Job) -> dict[str, Any]:
+    sizes, quotas = job.problem.sizes, job.problem.quotas
+    offered = OPTIONS | DEMANDS | job.arguments()
+    offered |= {"f": job.f, "path": job.contents.path, "k": job.problem.k, "max_size": job.cap}
+    offered |= {
+        "seed": job.seed,
+        "time_limit": job.limits.time_limit,
+        "threads": job.limits.threads,
+    }
+    if quotas is not None:
+        labels = [*quotas.labels, None]
+        offered["groups"] = [labels[group] for group in quotas.group_of.tolist()]
+    if sizes is not None and (sizes.weighted or offered["vertex_weights"]):
+        offered["vertex_weights"] = sizes.weights
+    for role, ends in zip(("source", "target"), job.terminals or (), strict=False):
+        offered[role] = int(ends[0]) if len(ends) == 1 else ends.tolist()
+    return offered
+
+
+def _parameters(function: Callable[..., Any]) -> tuple[str, list[str], bool]:
+    """Return what `function` gets first, what it names, and whether it has ``**options``."""
     try:
         first, *others = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
+    except (TypeError, ValueError) as error:
         raise InputError(
-            f"a solver takes the instance as its first argument: {function!r}"
+            f"a solver takes the instance, then its parameters: {error.__cause__ or function}"
         ) from None
-    asked: list[str] = []
-    for parameter in others:
-        if parameter.kind is parameter.VAR_KEYWORD:
-            asked += OPTIONS
-        elif parameter.name in OPTIONS + EXTRAS:
-            asked.append(parameter.name)
-        elif parameter.default is parameter.empty and parameter.kind != parameter.VAR_POSITIONAL:
-            known = ", ".join(OPTIONS + EXTRAS)
-            raise InputError(f"a solver cannot ask for {parameter.name!r}, only for {known}")
-    fixed = getattr(function, "keywords", {})  # what a partial has set stays set
-    return first.name if first.name in EXTRAS[:3] else "f", [n for n in asked if n not in fixed]
+    known = (*OPTIONS, *DEMANDS, *EXTRAS)
+    for other in others:
+        variable = other.kind in (other.VAR_KEYWORD, other.VAR_POSITIONAL)
+        if other.name not in known and other.default is other.empty and not variable:
+            raise InputError(f"a solver cannot ask for {other.name!r}, only for {', '.join(known)}")
+    asked = [other.name for other in others if other.name in known]
+    takes_any = any(other.kind is other.VAR_KEYWORD for other in others)
+    return first.name if first.name in EXTRAS[:3] else "f", asked, takes_any

@@ -2,13 +2,16 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
+import time
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from graphsub.comparison.problem import Answer, Problem
+from graphsub.comparison.job import Answer, Job, one_or_each
 from graphsub.comparison.running.processes import describe_exit, last_log_line, tail
 from graphsub.comparison.running.tasks import (
     Solver,
@@ -17,18 +20,35 @@ from graphsub.comparison.running.tasks import (
     file_hash,
     short_hash,
 )
-from graphsub.comparison.solvers.baselines import plain_graph, whole_weights
+from graphsub.comparison.solvers.conversion import write_instance
 from graphsub.errors import InputError
 from graphsub.formats.files import number_text, write_lines
 from graphsub.formats.partitions import read_partition
-from graphsub.formats.writing import write_graph
-from graphsub.functions.cut import CutFunction
 
-FILES = ("input", "metis", "groups", "output")
-VALUES = ("k", "t", "imbalance", "min_size", "max_size", "seed", "time_limit", "threads")
+FILES = ("input", "metis", "hmetis", "groups", "together", "apart", "fixed", "start", "output")
+VALUES = (
+    *("k", "t", "imbalance", "min_size", "max_size", "objective", "resolution", "require"),
+    *("connected", "source", "target", "seed", "time_limit", "threads"),
+)
 
 _PLACEHOLDER = re.compile(r"\{(" + "|".join(FILES + VALUES) + r")\}")
 _CLAIM = re.compile(r"^cost *[:=] *(\S+) *$", re.MULTILINE)
+_SECONDS = re.compile(r"^(?:seconds|time) *[:=] *(\d*\.?\d+(?:e-?\d+)?) *s? *$", re.MULTILINE)
+
+
+def split_command(line: str) -> list[str]:
+    r"""Split a command into words as a shell does, but keep the backslashes of paths.
+
+    >>> split_command(r'C:\bin\solve "\\host\my data" {output}')
+    ['C:\\bin\\solve', '\\\\host\\my data', '{output}']
+    """
+    # Outside Windows, a backslash still protects a blank or a quote.
+    literal = r"\\" if os.name == "nt" else r"""\\(?![ "'])"""
+    doubled = re.sub(rf"('[^']*')|{literal}", lambda found: found[1] or "\\\\", line)
+    try:
+        return shlex.split(doubled)
+    except ValueError as error:
+        raise InputError(f"cannot split the command {line!r} into words: {error}") from None
 
 
 def from_command(name: str, words: Sequence[str], *, here: bool) -> Solver:
@@ -53,20 +73,21 @@ def from_command(name: str, words: Sequence[str], *, here: bool) -> Solver:
     return Solver(name, partial(_prepare, tuple(words)), fingerprint=short_hash(words, code))
 
 
-def _prepare(words: Sequence[str], problem: Problem) -> Callable[[], Answer]:
-    used = {name for word in words for name in _PLACEHOLDER.findall(word)}
-    folder, log = problem.folder / "files", problem.folder / "command.log"
+def _prepare(words: Sequence[str], job: Job) -> Callable[[], Answer]:
+    used = sorted({name for word in words for name in _PLACEHOLDER.findall(word)})
+    folder = job.folder / "files"
     folder.mkdir()
-    texts = {name: _fill(name, problem, folder) for name in used}
+    texts = {name: (_file if name in FILES else _value)(name, job, folder) for name in used}
     arguments = [_PLACEHOLDER.sub(lambda found: texts[found[1]], word) for word in words]
+    job.settings.update({name: texts[name] for name in used if name in VALUES})
+    job.settings["command"] = shlex.join(arguments)
     given = set(folder.iterdir())
 
     def call() -> Answer:
-        with log.open("wb") as output:
-            code = subprocess.call(arguments, stdout=output, stderr=subprocess.STDOUT)
-        if code:
-            raise ChildProcessError(describe_exit(code) + last_log_line(tail(log)))
-        return _Written(partial(_read_answer, problem, folder, given, log))
+        began = time.perf_counter()
+        if code := subprocess.call(arguments):
+            raise ChildProcessError(describe_exit(code) + last_log_line(tail(job.log)))
+        return _Written(partial(_read_answer, job, folder, given, time.perf_counter() - began))
 
     return call
 
@@ -79,58 +100,70 @@ class _Written(Answer):
         return answer.plain()
 
 
-def _fill(name: str, problem: Problem, folder: Path) -> str:
-    """Return the text for a placeholder, and write its file if it stands for one."""
+def _file(name: str, job: Job, folder: Path) -> str:
+    """Write the file that a placeholder stands for, and return its path."""
+    path, problem = folder / f"instance.{name}", job.problem
     if name == "output":
         return str(folder / "answer.part")
     if name == "input":
-        if problem.path is None:
-            raise Unsupported("the reading options change the graph, so {input} is not it")
-        return str(shutil.copy(problem.path, folder))
-    if name == "metis":
-        return str(_write_metis(problem, folder / "instance.metis"))
-    if name == "groups":
-        if problem.quotas is None:
-            raise Unsupported("its command needs {groups}, and the question has none")
-        write_lines(folder / "instance.groups", map(str, problem.quotas.group_of.tolist()))
-        return str(folder / "instance.groups")
-    sizes = problem.sizes
+        if job.contents.path is None:
+            raise Unsupported("no file holds this instance as it is read, so there is no {input}")
+        return str(shutil.copy(job.contents.path, folder))
+    if name in ("metis", "hmetis"):
+        return str(write_instance(job, path, name))
+    if name in ("together", "apart"):
+        write_lines(path, (" ".join(map(str, members + 1)) for members in getattr(problem, name)))
+        return str(path)
+    groups = None if problem.quotas is None else problem.quotas.group_of
+    if (numbers := {"groups": groups, "fixed": problem.fixed, "start": job.start}[name]) is None:
+        raise Unsupported(f"its command needs {{{name}}}, and the question has none")
+    write_lines(path, map(str, numbers.tolist()))
+    return str(path)
+
+
+def _value(name: str, job: Job, _: Path) -> str:
+    problem, asked = job.problem, job.question
+    source, target = (
+        ((ends + 1).tolist() for ends in job.terminals) if job.terminals else (None, None)
+    )
     value = {
         "k": problem.k,
-        "t": problem.question.t,
-        "imbalance": problem.question.imbalance,
-        "min_size": sizes.least if sizes else 1,
-        "max_size": sizes.most if sizes else problem.f.n,
-        "seed": problem.seed,
-        "time_limit": problem.limits.time_limit,
-        "threads": problem.limits.threads,
+        "t": None if problem.quotas is None else problem.quotas.t,
+        "imbalance": asked.imbalance,
+        "min_size": 1 if problem.sizes is None else one_or_each(problem.sizes.least),
+        "max_size": job.cap or job.f.n,
+        "objective": problem.objective.name,
+        "resolution": job.arguments().get("resolution", 1),
+        "require": asked.require or "any",
+        "connected": int(problem.connected),
+        "source": source,
+        "target": target,
+        "seed": job.seed,
+        **vars(job.limits),
     }[name]
     if value is None:
         raise Unsupported(f"its command needs {{{name}}}, and the question has none")
-    return number_text(value)
+    listed = value if isinstance(value, list) else [value]
+    return ",".join(item if isinstance(item, str) else number_text(item) for item in listed)
 
 
-def _write_metis(problem: Problem, path: Path) -> Path:
-    adjacency, attributes = plain_graph(problem), {}
-    whole_weights(adjacency.weight, bits=32)
-    if problem.sizes is not None and problem.question.vertex_weights is not None:
-        attributes["weight"] = whole_weights(problem.sizes.weights, 32, "vertex").tolist()
-    write_graph(path, CutFunction._from_adjacency(adjacency, None, attributes), "metis")
-    return path
-
-
-def _read_answer(problem: Problem, folder: Path, given: set[Path], log: Path) -> Answer:
+def _read_answer(job: Job, folder: Path, given: set[Path], elapsed: float) -> Answer:
+    printed = tail(job.log).replace("\r", "")
     written = sorted(set(folder.iterdir()) - given)
     if (folder / "answer.part").exists():
         written = [folder / "answer.part"]
     if len(written) != 1:
         raise ChildProcessError(
-            "wrote neither {output} nor a single file beside its input" + last_log_line(tail(log))
+            "wrote neither {output} nor a single file beside its input" + last_log_line(printed)
         )
     try:
-        labels = read_partition(written[0], problem.f)
+        labels = read_partition(written[0], job.f)
     except InputError as error:
         why = str(error).replace(str(written[0]), "its partition file")
         raise WrongAnswer(why) from None
-    claims = _CLAIM.findall(tail(log).replace("\r", ""))
-    return Answer(labels, claims[-1] if claims else None)
+    claims, times = _CLAIM.findall(printed), _SECONDS.findall(printed)
+    answer = job.claim(labels, claims[-1] if claims else None)
+    if times and float(times[-1]) <= elapsed:
+        return replace(answer, seconds=float(times[-1]))
+    note = f"it reports {times[-1]} s, but ran for only {elapsed:.2g} s" if times else None
+    return replace(answer, note=note, includes_startup=True)

@@ -1,32 +1,47 @@
-"""Adapters for graphsub's own methods."""
+"""The adapter for graphsub's own methods."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any
+from typing import Any, Literal
+
+import numpy as np
 
 import graphsub as gs
-from graphsub.comparison.problem import Answer, Problem
+from graphsub.comparison.job import Answer, Job
 from graphsub.comparison.running.tasks import Unsupported
 from graphsub.errors import InfeasibleError, InputError
-from graphsub.functions.cooperative import CooperativeCut
-
-# Our methods return their best answer shortly after their own time limit, so they get a lower one.
-OWN_SHARE = 0.8
+from graphsub.results import Solution
 
 
-def own_method(problem: Problem, method: str = "auto") -> Callable[[], Answer]:
-    """Return the call that solves `problem` by `method`."""
-    f, question = problem.f, problem.question
-    limit = problem.limits.time_limit and OWN_SHARE * problem.limits.time_limit
-    options: dict[str, Any] = {"method": method, "time_limit": limit, "seed": problem.seed}
+def own_method(
+    job: Job,
+    *,
+    method: Literal["auto", "gsa", "knapsack", "lemma1", "exact", "proximal"] = "auto",
+    effort: Literal["fast", "default", "strong"] | None = None,
+    certify: bool | None = None,
+    time_limit: float | None = None,
+) -> Callable[[], Answer]:
+    """Return the call that solves `job`. A `time_limit` can lower the comparison's own."""
+    f, kind = job.f, job.question.problem
+    limits = [limit for limit in (time_limit, job.limits.time_limit) if limit is not None]
+    given = {"effort": effort, "certify": certify}
+    given = {name: value for name, value in given.items() if value is not None}
+    options: dict[str, Any] = given | {"method": method, "seed": job.seed}
+    options["time_limit"] = min(limits, default=None)
     solve: Callable[[], object]
-    if isinstance(f, CooperativeCut):
-        source, target = [f.names[v] for v in problem.terminals or ()] or (None, None)
-        solve = partial(gs.cooperative_cut, f, source, target, **options)
-    elif question.problem == "mincut" and method == "auto":
-        solve = partial(gs.queyranne, f)
+    if kind == "cooperative":
+        _refuse(list(given), "cooperative cuts")
+        solve = partial(
+            gs.cooperative_cut, f, *(names[0] for names in _terminal_names(job)), **options
+        )
+    elif job.terminals is not None or (kind == "mincut" and method == "auto"):
+        _refuse([*given, *["method"] * (method != "auto")], "minimum cuts")
+        solve, options = _minimum_cut(job), {}
     else:
-        solve = partial(gs.cluster, f, problem.k, **problem.cluster_options() | options)
+        options.setdefault("effort", "default")
+        solve = partial(gs.cluster, f, job.problem.k, **job.arguments(), **options)
+    job.settings.clear()
+    job.settings.update(options)
 
     def call() -> Answer:
         try:
@@ -35,8 +50,28 @@ def own_method(problem: Problem, method: str = "auto") -> Callable[[], Answer]:
             raise  # the request passed its checks, so the search failed
         except InputError as refusal:
             raise Unsupported(refusal) from None
-        if method == "lemma1" and isinstance(result, gs.Partition) and result.k < problem.k:
+        if method == "lemma1" and isinstance(result, gs.Partition) and result.k != job.problem.k:
             raise Unsupported(f"the minimal minimizers make only {result.k} clusters here")
-        return problem.answer(result)
+        return job.answer(result)
 
     return call
+
+
+def _minimum_cut(job: Job) -> Callable[[], Solution]:
+    if job.terminals is None:
+        return partial(gs.queyranne, job.f)
+    if job.contents.arcs is None:
+        return partial(gs.minimum_cut, job.f, *_terminal_names(job))
+    from graphsub.symmetric.minimum_cut import Arcs
+
+    masks = (np.isin(np.arange(job.f.n), ends) for ends in job.terminals)
+    return partial(Arcs(job.f.names, *job.contents.arcs).minimum_cut, *masks)
+
+
+def _terminal_names(job: Job) -> list[list[Hashable]]:
+    return [[job.f.names[vertex] for vertex in ends.tolist()] for ends in job.terminals or ()]
+
+
+def _refuse(parameters: list[str], problem: str) -> None:
+    if parameters:
+        raise Unsupported(f"its parameter {min(parameters)} does not apply to {problem}")

@@ -1,46 +1,64 @@
 """The solvers that have a name, and the step from a user's list to `Solver`s."""
 
-import importlib.metadata
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
-from graphsub.comparison.running.tasks import Solver
-from graphsub.comparison.solvers import baselines
+from graphsub.comparison.job import Answer, Job
+from graphsub.comparison.running.dask_runner import versions_on_workers
+from graphsub.comparison.running.tasks import Solver, Unsupported, installed_version
+from graphsub.comparison.solvers import clustering_baselines as clustering
+from graphsub.comparison.solvers import cut_baselines as cuts
 from graphsub.comparison.solvers.callables import from_callable, from_reference
 from graphsub.comparison.solvers.commands import from_command
 from graphsub.comparison.solvers.methods import own_method
-from graphsub.errors import InputError
+from graphsub.comparison.solvers.parameters import split_solver, with_defaults
+from graphsub.errors import InputError, check_choice
+from graphsub.partition.objectives import OBJECTIVES
 
 # A built-in solver's name, ``module:function`` or ``file.py:function``, a callable, or a command.
 SolverLike = str | Callable[..., Any] | Sequence[str]
 
-# By name: the adapter, and the distribution that it needs.
-BUILT_IN: dict[str, tuple[Callable[..., Any], str]] = {
-    "graphsub": (own_method, "graphsub"),
+
+class BuiltIn(NamedTuple):
+    """An adapter, the distribution that it needs, and its `Solver.revision`."""
+
+    adapter: Callable[..., Callable[[], Answer]]
+    package: str
+    revision: int = 1
+
+
+BUILT_IN = {
+    "graphsub": BuiltIn(own_method, "graphsub", 2),
     **{
-        f"graphsub-{method}": (partial(own_method, method=method), "graphsub")
+        f"graphsub-{method}": BuiltIn(partial(own_method, method=method), "graphsub", 2)
         for method in ("gsa", "knapsack", "lemma1", "exact", "proximal")
     },
-    "igraph": (baselines.igraph_cut, "igraph"),
-    "networkx": (baselines.networkx_cut, "networkx"),
-    "rustworkx": (baselines.rustworkx_cut, "rustworkx"),
-    "viecut": (baselines.viecut_cut, "chszlablib"),
-    "metis": (baselines.metis_partition, "pymetis"),
-    "kahip": (baselines.kahip_partition, "kahip"),
-    "kahip-strong": (partial(baselines.kahip_partition, preset="STRONG"), "kahip"),
-    "kahip-social": (partial(baselines.kahip_partition, preset="STRONGSOCIAL"), "kahip"),
-    "mtkahypar": (baselines.mtkahypar_partition, "mtkahypar"),
-    "mtkahypar-quality": (partial(baselines.mtkahypar_partition, preset="QUALITY"), "mtkahypar"),
+    "igraph": BuiltIn(cuts.igraph_cut, "igraph"),
+    "networkx": BuiltIn(cuts.networkx_cut, "networkx"),
+    "rustworkx": BuiltIn(cuts.rustworkx_cut, "rustworkx"),
+    "viecut": BuiltIn(cuts.viecut_cut, "chszlablib"),
+    "ortools": BuiltIn(cuts.ortools_cut, "ortools"),
+    "metis": BuiltIn(clustering.metis, "pymetis", 2),
+    "metis-rb": BuiltIn(partial(clustering.metis, ptype="rb"), "pymetis", 2),
+    "kahip": BuiltIn(clustering.kahip, "kahip", 2),
+    "kahip-strong": BuiltIn(partial(clustering.kahip, preset="strong"), "kahip", 2),
+    "kahip-social": BuiltIn(partial(clustering.kahip, preset="strongsocial"), "kahip", 2),
+    "kaminpar": BuiltIn(clustering.kaminpar, "kaminpar"),
+    "mtkahypar": BuiltIn(clustering.mtkahypar, "mtkahypar", 2),
+    "mtkahypar-quality": BuiltIn(partial(clustering.mtkahypar, preset="quality"), "mtkahypar", 2),
+    "leiden": BuiltIn(clustering.leiden, "igraph"),
+    "spectral": BuiltIn(clustering.spectral, "scikit-learn"),
 }
 
 
 def resolve_solvers(
     solvers: SolverLike | Iterable[Any] | Mapping[str, SolverLike], *, here: bool
 ) -> list[Solver]:
-    """Check a request's solvers. If they are to run `here`, their libraries must be installed."""
+    """Check a request's solvers. If they are to run `here`, their programs must exist."""
     if isinstance(solvers, str):
-        solvers = [name.strip() for name in solvers.split(",") if name.strip()]
+        solvers = [name for name in solvers.split(",") if name.strip()]
     listed = [solvers] if callable(solvers) or isinstance(solvers, Mapping) else solvers
     named: list[tuple[str, Any]] = []
     for entry in listed:
@@ -58,9 +76,23 @@ def resolve_solvers(
     return [_solver(name, entry, here) for name, entry in named]
 
 
+def with_versions(solvers: Sequence[Solver], scheduler: str | None) -> list[Solver]:
+    """Give each built-in solver the version that will run: ours, or that of the workers."""
+    packages = {solver.package: solver.name for solver in solvers if solver.package}
+    if scheduler is None:
+        versions = {package: installed_version(package) for package in packages}
+    else:
+        versions = versions_on_workers(packages, scheduler)
+    for package, name in packages.items():
+        if versions[package] is None:
+            where = "" if scheduler is None else " on the workers"
+            raise InputError(f"solver {name} is not installed{where}: pip install {package}")
+    return [one.with_version(str(versions[one.package])) if one.package else one for one in solvers]
+
+
 def _own_name(entry: object) -> str:
     if isinstance(entry, str):
-        return entry.rpartition(":")[2]
+        return split_solver(entry).name
     if callable(entry):
         return str(getattr(getattr(entry, "func", entry), "__name__", type(entry).__name__))
     raise InputError(
@@ -73,19 +105,40 @@ def _solver(name: str, entry: Any, here: bool) -> Solver:
         return from_callable(name, entry)
     if isinstance(entry, list | tuple):
         return from_command(name, [str(word) for word in entry], here=here)
-    if isinstance(entry, str) and ":" in entry:
-        return from_reference(name, entry, here=here)
-    built_in = str(entry).lower().replace("mt-kahypar", "mtkahypar")
+    _, solver, parameters = split_solver(str(entry))
+    built_in = solver.lower().replace("mt-kahypar", "mtkahypar")
+    if ":" in solver:
+        first, _, last = solver.partition(":")
+        if first in BUILT_IN and last in with_defaults(first, BUILT_IN[first].adapter, {}):
+            raise InputError(f"solver {entry}: give the parameter a value, as {last}=VALUE")
+        return from_reference(name, solver, parameters, here=here)
     if built_in not in BUILT_IN:
         raise InputError(
             f"unknown solver {entry!r}; choose from {', '.join(BUILT_IN)}, "
             "or give your own as FILE.py:FUNCTION or as a command"
         )
-    prepare, package = BUILT_IN[built_in]
+    adapter, package, revision = BUILT_IN[built_in]
+    own = dict(parameters)
+    if (objective := own.pop("objective", None)) is not None:
+        check_choice(objective, f"the objective of solver {name}", list(OBJECTIVES))
+    prepare = partial(_prepare, adapter, with_defaults(solver, adapter, own), objective)
+    fingerprint = built_in + "".join(f":{key}={parameters[key]}" for key in sorted(parameters))
+    return Solver(name, prepare, package, fingerprint, parameters, revision)
+
+
+def _prepare(
+    adapter: Callable[..., Callable[[], Answer]],
+    parameters: Mapping[str, Any],
+    objective: str | None,
+    job: Job,
+) -> Callable[[], Answer]:
+    job.settings.update(parameters)
+    if objective in (None, job.problem.objective.name):
+        return adapter(job, **parameters)
     try:
-        version = importlib.metadata.version(package)
-    except importlib.metadata.PackageNotFoundError:
-        if here:
-            raise InputError(f"solver {entry} is not installed: pip install {package}") from None
-        version = "of the workers"
-    return Solver(name, prepare, package, f"{built_in} {version}", built_in=True)
+        call = adapter(job.with_objective(str(objective)), **parameters)
+    except InputError as refusal:
+        raise Unsupported(refusal) from None
+    job.settings["objective"] = objective
+    # Its answer is judged by the comparison's objective, of which its claims do not speak.
+    return lambda: replace(call(), cost=None, lower_bound=None)

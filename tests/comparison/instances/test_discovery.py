@@ -4,11 +4,12 @@ import pytest
 
 import graphsub as gs
 from graphsub.comparison.instances.discovery import Catalogue
+from graphsub.comparison.instances.memory import Scratch
 from graphsub.comparison.running.tasks import Question
 
 
 def names(paths, problem="mincut"):
-    return [found.name for found in Catalogue(paths, problem).instances({}, False, None, None)]
+    return [found.name for found in Catalogue(paths, problem, Scratch()).instances({}, {})]
 
 
 def test_folders_and_globs_skip_what_lies_beside_instances(tmp_path):
@@ -31,9 +32,9 @@ def test_folders_and_globs_skip_what_lies_beside_instances(tmp_path):
 
 def test_an_optimum_holds_only_for_the_files_that_were_indexed(tmp_path):
     def optimum(**reading):
-        catalogue = Catalogue(tmp_path, "cluster")
-        (instance,) = catalogue.instances(reading, True, None, None)
-        return catalogue.optimum(instance, Question("cluster", 3, 0.9))
+        catalogue = Catalogue(tmp_path, "cluster", Scratch())
+        (instance,) = catalogue.instances(reading, {}, grouped=True)
+        return catalogue.known(instance, Question("cluster", 3, 0.9)).get("optimum")
 
     made = gs.generate("planted-groups", 100, k=3)
     for changed in made.write(tmp_path / "a.graph", index=True)[:2]:
@@ -45,6 +46,9 @@ def test_an_optimum_holds_only_for_the_files_that_were_indexed(tmp_path):
 
 def test_someone_elses_index_is_left_alone(tmp_path):
     (tmp_path / "index.csv").write_text("mine\n")
-    with pytest.raises(gs.InputError, match="its columns are not"):
+    with (
+        pytest.raises(gs.InputError, match="its columns are not"),
+        pytest.warns(match="no.* index"),
+    ):
         gs.generate("cycle").write(tmp_path / "a.graph", index=True)
     assert [file.name for file in tmp_path.iterdir()] == ["index.csv"]

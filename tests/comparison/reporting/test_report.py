@@ -1,77 +1,200 @@
-"""Tables and profiles, from rows that are made up."""
+"""Tables and figures, from runs that are made up."""
 
 import math
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
+from scipy import stats
 
-from graphsub.comparison.reporting import report
+from graphsub.comparison.reporting import figures, tables
+from graphsub.comparison.reporting.comparison import Comparison, write_reports
+from graphsub.comparison.reporting.markup import Bold, latex
+from graphsub.comparison.reporting.rows import judged
+from graphsub.comparison.reporting.sections import sections
+from graphsub.comparison.reporting.standings import standings
 from graphsub.plotting import profiles
 from tests.comparison.support import read_rows
+from tests.comparison.support import record as run
 
 
-def run(instance, solver, cost, seconds=1.0, status="ok", **others):
-    figures = {"cost": cost, "seconds": seconds, "n": 5, "seed": 0, "message": "why"}
-    return {"instance": instance, "solver": solver, "status": status} | figures | others
+def section_of(*records):
+    (section,) = sections(judged(records))
+    return section
 
 
-ROWS = report.judged(
-    [
-        *(run("a", "x", 10, 1), run("a", "y", 20, 4)),
-        *(run("b", "x", 80, 2), run("b", "y", 10, 1)),
-        *(run("c", "x", 0, 1), run("c", "y", 0, 1)),
-        *(run("d", "x", 5, 1), run("d", "y", 1, 0.1, "wrong")),
-        *(run("unreadable", solver, None, None, "error", n=None) for solver in "xy"),
+RUNS = [
+    *(run("a", "x", 10, 1), run("a", "y", 20, 4)),
+    *(run("b", "x", 80, 2), run("b", "y", 10, 1)),
+    *(run("c", "x", 0, 1), run("c", "y", 0, 1)),
+    *(run("d", "x", 5, 1), run("d", "y", 1, 0.1, "imbalanced", balance=1.25)),
+    *(run("unreadable", solver, None, None, "error", n=None) for solver in "xy"),
+]
+
+
+def test_ratios_cover_the_common_cases_only():
+    never = [run(instance, "z", None, None, "unsupported") for instance in "abcd"]
+    x, y, z = Comparison(judged(RUNS + never)).summary
+    assert (x["ok"], x["error"], x["best"], y["ok"], y["imbalanced"], y["best"]) == (
+        4,
+        1,
+        3,
+        3,
+        1,
+        2,
+    )
+    assert (x["cases"], y["cases"], z["cases"], z["cost_ratio"]) == (3, 3, 0, None)
+    assert (x["cost_ratio"], y["cost_ratio"]) == pytest.approx((8**0.5, 2**0.5))
+    assert (x["time_ratio"], y["time_ratio"]) == pytest.approx((2 ** (1 / 3), 4 ** (1 / 3)))
+    notes = tables.standing_table(section_of(*RUNS), None).notes
+    assert ("3 common cases of 5" in notes[0], "no ratio in 1" in notes[1]) == (True, True)
+
+
+def test_seeds_are_summed_up_before_instances():
+    costs = np.random.default_rng(1).integers(50, 100, (2, 9, 3)) * np.arange(1, 10)[:, None]
+    costs[1, 0] = costs[0, 0]
+    section = section_of(
+        *(
+            run(f"g{i}", "xy"[s], float(cost), seed=seed)
+            for (s, i, seed), cost in np.ndenumerate(costs)
+        )
+    )
+    ours, theirs = costs[1].mean(axis=1), costs[0].mean(axis=1)
+    _, y = standings(section, section.cases, "x")
+    assert (y.cases, y.wins, y.ties, y.losses) == (9, sum(ours < theirs), 1, sum(ours > theirs))
+    assert y.mean_ratio == pytest.approx(stats.gmean(ours / theirs))
+    assert y.best_ratio == pytest.approx(stats.gmean(costs[1].min(axis=1) / costs[0].min(axis=1)))
+    assert y.p_value == pytest.approx(stats.wilcoxon(np.log(ours / theirs)[1:]).pvalue)
+    assert section.cases[3].results["y"].deviation == pytest.approx(costs[1, 3].std(ddof=1))
+
+
+def test_a_line_for_each_k_and_for_all():
+    runs = [
+        run("a", s, cost * k, k=k, imbalance=0.03, best_known=8 * k)
+        for k in (2, 4)
+        for s, cost in (("x", 10), ("y", 12))
     ]
-)
+    table = tables.standing_table(section_of(*runs), "y")
+    lines = [dict(zip(table.header, line, strict=True)) for line in table.lines]
+    assert [(line["k"], line["imbalance"], line["cases"]) for line in lines[::2]] == [
+        ("2", "0.03", "1"),
+        ("4", "0.03", "1"),
+        ("all", "0.03", "2"),
+    ]
+    assert [(line["mean"], line["to record"]) for line in lines[:2]] == [
+        ("0.833", "25.0%"),
+        ("1.000", "50.0%"),
+    ]
+    assert [isinstance(line["mean"], Bold) for line in lines] == [True, False] * 3
 
 
-def test_the_summary():
-    x, y = report.Comparison(ROWS).summary
-    assert (x["ok"], x["error"], x["best"], y["ok"], y["wrong"], y["best"]) == (4, 1, 3, 3, 1, 2)
-    assert (x["cost_ratio"], y["cost_ratio"]) == pytest.approx((8 ** (1 / 4), 2 ** (1 / 3)))
-    assert (x["time_ratio"], y["time_ratio"]) == pytest.approx((2 ** (1 / 4), 4 ** (1 / 3)))
+def test_a_higher_modularity_wins():
+    section = section_of(
+        *(run("a", s, -q, objective="modularity") for s, q in (("x", 0.4), ("y", 0.5)))
+    )
+    _, y = standings(section, section.cases, "x")
+    assert (y.wins, y.mean_ratio) == (1, pytest.approx(1.25))
+    table = tables.case_table(section, timed=False)
+    assert (table.lines[0][-2:], type(table.lines[0][-1])) == (["0.4", "0.5"], Bold)
+    assert "modularity (higher is better)" in table.title
+    assert figures.profile(section, timed=False).ratios.tolist() == [[1.25, 1]]
 
 
-def test_the_curves_are_the_shares_within_each_factor(monkeypatch):
+def test_unlike_runs_are_not_mixed():
+    runs = [run("a", "x", 1, fingerprint=f"x {version}", seed=version) for version in (1, 2)]
+    cut, km1 = sections(judged([*runs, run("a", "x", 9, objective="km1")]))
+    assert (cut.solvers, km1.measure) == (["x (x 1)", "x (x 2)"], "km1")
+
+
+@pytest.mark.parametrize("known", ["optimum", "best_known"])
+def test_a_known_cost_disproves_a_bound(known):
+    assert judged([run("a", "x", 10, lower_bound=10, **{known: 9})])[0]["status"] == "wrong"
+
+
+def test_cells_say_what_went_wrong():
+    runs = [run("a", "x", cost, seed=cost, includes_startup=True) for cost in (1, 2, 9)]
+    runs += (
+        run("a", "x", None, status="timeout", seed=3),
+        run("a", "y", 1, 2, "imbalanced", balance=1.25),
+    )
+    table = tables.case_table(section_of(*runs), timed=True)
+    assert table.lines == [
+        ["a", "5", "", "2", "4 (3/4 ok)", "1.0†", "1 (imbalanced, 25.0%)", "2.0"]
+    ]
+    assert tables.split_to_fit(table, 2, 80) == [table]
+    assert [part.header[4:] for part in tables.split_to_fit(table, 2, 50)] == [
+        ["x", "seconds"],
+        ["y", "seconds"],
+    ]
+
+
+def test_the_curves_are_the_shares_within_each_factor():
     pytest.importorskip("matplotlib")
-    figures = []
-    monkeypatch.setattr(profiles, "save_figure", lambda figure, path: figures.append(figure))
-    profiles.plot_profiles(["_x", "$y$"], {"cost": report.ratios(ROWS, "cost")}, "unused.png")
-    x, y = (np.array(line.get_data()) for line in figures[0].axes[0].lines)
-    assert (x[0, :2].tolist(), x[1].tolist()) == ([1, 8], [0.75, 1, 1])
-    assert (y[0, :2].tolist(), y[1].tolist()) == ([1, 2], [0.5, 0.75, 0.75])
-    assert [text.get_text() for text in figures[0].legends[0].texts] == ["_x", r"\$y\$"]
+    (axes,) = profiles.plot_profiles([figures.profile(section_of(*RUNS), timed=False)]).axes
+    x, y, marks = (np.array(line.get_data()) for line in axes.lines[:3])
+    places = {label.get_text(): label.get_position()[0] for label in axes.get_xticklabels()}
+    assert x[1].tolist() == [0.75, 1, 1]
+    assert places["2"] < x[0, 1] < places["10"]
+    assert (y[0, :2].tolist(), y[1].tolist()) == (
+        [0, pytest.approx(places["2"])],
+        [0.5, 0.75, 0.75],
+    )
+    assert (marks[1].tolist(), axes.texts[0].get_text()) == ([0.75, 1], "imbalanced")
+    assert places["1.1"] > 0.4 * axes.get_xlim()[1]
 
 
-def test_a_known_optimum_disproves_a_bound():
-    rows = report.judged([run("a", "x", 10, lower_bound=10, optimum=9)])
-    assert rows[0]["status"] == "wrong"
+def test_a_solver_keeps_its_look_when_another_is_added():
+    pytest.importorskip("matplotlib")
 
+    def looks(*solvers):
+        section = section_of(*(run("a", solver, 1) for solver in solvers))
+        (legend,) = profiles.plot_profiles([figures.profile(section, timed=True)]).legends
+        pairs = zip(legend.texts, legend.legend_handles, strict=True)
+        return {text.get_text(): (line.get_color(), line.get_marker()) for text, line in pairs}
 
-def test_medians_over_seeds():
-    runs = [run("a", "x", cost, seed=cost) for cost in (1, 2, 9)]
-    rows = report.judged([*runs, run("a", "x", None, status="timeout", seed=3)])
-    assert report.case_table(rows)[1] == [["a", "5", "", "2 (3/4 ok)", "1.0"]]
-
-
-def test_a_wide_table_is_split_between_solvers():
-    table = report.case_table(ROWS)
-    assert report.split_to_fit(table, 2, 80) == [table]
-    parts = report.split_to_fit(table, 2, 40)
-    assert [header[3:] for header, _ in parts] == [["x", "seconds"], ["y", "seconds"]]
-    assert parts[1][1][0] == ["a", "5", "", "20", "4.0"]
+    few, more = looks("metis", "_mine"), looks("$new$", "_mine", "kahip", "metis")
+    assert few.items() < more.items()
+    assert (len(set(more.values())), r"\$new\$" in more) == (4, True)
 
 
 def test_users_text_stays_text(tmp_path):
     name, solver = "=SUM(A1)|<b>*x*_y_\n[z](u)\x1b[31m.txt", r"@$\frac$"
-    rows = report.judged([run(name, solver, 1), run(name, "b", math.pi, status="error")])
-    report.write_reports(rows, tmp_path)
+    rows = judged([run(name, solver, 1), run(name, "b", math.pi, status="error")])
+    write_reports(rows, rows, tmp_path)
     first = read_rows(tmp_path)[0]
     assert (first["instance"], first["solver"]) == ("'" + name, "'" + solver)
     markdown_it = pytest.importorskip("markdown_it")
     text = (tmp_path / "results.md").read_text(encoding="utf-8")
     tokens = markdown_it.MarkdownIt().enable("table").parse(text)
     pieces = [piece for token in tokens for piece in token.children or []]
-    assert {piece.type for piece in pieces} == {"text"}
+    assert {piece.type for piece in pieces} == {"text", "strong_open", "strong_close"}
     assert {repr(name)[1:-1], solver} <= {piece.content for piece in pieces}
+
+
+NAMES = ["add_20 & 5%", r"[1] \input{x} $a^b$ #~", "*a--b <c|d> !`\"'", "é"]
+
+
+def test_latex_escapes():
+    lines = latex(
+        tables.case_table(section_of(run(NAMES[0], "x_y", 3), run(NAMES[0], "z", 4)), timed=False)
+    )
+    assert r"add\_20 \& 5\% & 5 &  & 2 & \textbf{3} & 4 \\" in lines
+
+
+@pytest.mark.skipif(
+    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs TeX"
+)
+def test_latex_compiles_and_shows_the_names(tmp_path):
+    section = section_of(*(run(name, "a_b", 1, includes_startup=True) for name in NAMES))
+    body = "\n".join(latex(tables.case_table(section, timed=True)))
+    (tmp_path / "t.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}\ttfamily {body}"
+        "\n\\end{document}",
+        encoding="utf-8",
+    )
+    subprocess.run(
+        ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, check=True, capture_output=True
+    )
+    shown = subprocess.check_output(["pdftotext", "-layout", "t.pdf", "-"], cwd=tmp_path, text=True)
+    assert ("& 5%" in shown, "[1]" in shown, "input{x} $a" in shown, "a--b" in shown) == (True,) * 4

@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 import graphsub as gs
-from tests.comparison.support import is_gone, wait_for, write_dumbbell
+from tests.comparison.support import is_gone, read_rows, wait_for, write_dumbbell
 
 pytest.importorskip("distributed")
 
@@ -27,13 +27,15 @@ def cluster(tmp_path_factory):
     """The scheduler's address. The workers are Dask's default kind: daemons under a nanny."""
     folder = tmp_path_factory.mktemp("cluster")
     contact = folder / "scheduler.json"
+    (folder / "site/networkx-99.dist-info").mkdir(parents=True)
+    (folder / "site/networkx-99.dist-info/METADATA").write_text("Name: networkx\nVersion: 99\n")
     with ExitStack() as stack:
 
         def start(program, *arguments):
             process = subprocess.Popen(
                 [sys.executable, "-m", f"distributed.cli.{program}", *QUIET, *arguments],
                 cwd=folder,
-                env=os.environ | {"TMPDIR": str(folder)},
+                env=os.environ | {"TMPDIR": str(folder), "PYTHONPATH": str(folder / "site")},
                 stderr=subprocess.DEVNULL,
             )
             stack.callback(stop, process)
@@ -59,6 +61,7 @@ def stalls_once(f, seed, note):
         note.with_suffix(".new").write_text(f"{server.ppid()} {server.pid} {os.getpid()}")
         note.with_suffix(".new").rename(note)
         time.sleep(600)
+    print("seed", seed)
     return [0] * 4 + [1] * (f.n - 4)
 
 
@@ -83,7 +86,9 @@ def test_dask_gives_the_local_values_though_a_worker_dies(cluster, tmp_path, mon
         )
         threading.Thread(target=kill_the_worker, daemon=True).start()
         remote = run(
-            scheduler=cluster, progress=lambda done, total: done or shutil.move(suite, hidden)
+            out=tmp_path / "out",
+            scheduler=cluster,
+            progress=lambda done, total: done or shutil.move(suite, hidden),
         )
     assert wait_for(lambda: all(is_gone(int(pid)) for pid in note.read_text().split()), 20)
 
@@ -93,6 +98,18 @@ def test_dask_gives_the_local_values_though_a_worker_dies(cluster, tmp_path, mon
     values = [[[row[name] for name in same] for row in found.rows] for found in (remote, local)]
     assert values[0] == values[1]
     assert [row["cut_weight"] for row in remote.rows] == [1] * 6 + [2.5] * 6 + [None] * 6
+    for row in remote.rows[:12]:
+        kept = gs.partition_report(
+            f := gs.read_function(suite / row["instance"]),
+            gs.read_partition(tmp_path / "out" / row["partition"], f),
+        )
+        assert kept.cut_weight == row["cut_weight"]
+    assert (tmp_path / "out" / remote.rows[5]["log"]).read_text() == "seed 1\n"
+
+
+def test_a_solvers_version_is_that_on_the_worker(cluster, dumbbell):
+    (row,) = gs.compare(dumbbell, "networkx", scheduler=cluster).rows
+    assert (row["fingerprint"], row["versions"]["networkx"]) == ("networkx 99", "99")
 
 
 def test_an_interrupted_comparison_stops_its_runs_on_the_workers(cluster, dumbbell, tmp_path):
@@ -106,8 +123,15 @@ def test_an_interrupted_comparison_stops_its_runs_on_the_workers(cluster, dumbbe
     solver = partial(stalls_once, note=note)
     with pytest.raises(KeyboardInterrupt):
         gs.compare(
-            dumbbell, solver, seeds=[0, 1], time_limit=None, scheduler=cluster, progress=interrupt
+            dumbbell,
+            solver,
+            out=tmp_path / "out",
+            seeds=[0, 1],
+            time_limit=None,
+            scheduler=cluster,
+            progress=interrupt,
         )
     worker, *serving = map(int, note.read_text().split())
     assert wait_for(lambda: all(map(is_gone, serving)), 20)
     assert not is_gone(worker)
+    assert [row["seed"] for row in read_rows(tmp_path / "out")] == ["0"]

@@ -16,7 +16,7 @@ from graphsub.comparison.running import runner
 from tests.comparison.support import by_solver, is_gone, wait_for, write_dumbbell
 
 RIGHT = [0, 0, 0, 0, 1, 1, 1, 1]
-LIMIT = 2
+LIMIT = 1
 
 
 def honest(f):
@@ -28,6 +28,7 @@ def hangs(f, note):
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     helper = subprocess.Popen(["sleep", "600"], start_new_session=True)
     note.write_text(f"{os.getpid()} {helper.pid}")
+    print("thinking")
     while True:
         time.sleep(1)
 
@@ -55,7 +56,7 @@ def hoards_briefly(f):
 
 
 def tampers(f):
-    f._adjacency.weight[:] = 0
+    f._edges().weight[:] = 0
     return RIGHT, 0
 
 
@@ -66,12 +67,17 @@ def imports_slowly(f, folder):
     return slow_to_import.LABELS
 
 
+def uses_its_time(f, time_limit):
+    time.sleep(time_limit + 0.01)
+    return RIGHT
+
+
 def compiles(f):
     from numba.core import event
 
     # What numba announces around a compilation, without the cost of one.
     with event.trigger_event("numba:compiler_lock"):
-        time.sleep(LIMIT + 0.2)
+        time.sleep(LIMIT + 0.8)
     return RIGHT
 
 
@@ -90,7 +96,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def rows(folder):
     (folder / "slow_to_import.py").write_text(
-        f"import time\ntime.sleep({LIMIT + 0.2})\nLABELS = {RIGHT}\n"
+        f"import time\ntime.sleep({LIMIT + 0.8})\nLABELS = {RIGHT}\n"
     )
     solvers = {
         "hangs": partial(hangs, note=folder / "pids"),
@@ -110,16 +116,19 @@ def rows(folder):
         "silent": lambda f: None,
         "imports slowly": partial(imports_slowly, folder=folder),
         "compiles": compiles,
+        "uses its time": uses_its_time,
         "honest": honest,
     }
     instance = write_dumbbell(folder / "dumbbell.txt")
-    return by_solver(gs.compare(instance, solvers, time_limit=LIMIT, memory_limit=100))
+    return by_solver(
+        gs.compare(instance, solvers, out=folder / "out", time_limit=LIMIT, memory_limit=100)
+    )
 
 
 @pytest.mark.parametrize(
     ("solver", "status", "message"),
     [
-        ("hangs", "timeout", "no answer within 2 s"),
+        ("hangs", "timeout", "no answer within 1 s"),
         ("crashes", "error", "died of signal 9 (Killed) without an answer: last words"),
         ("exits", "error", "SystemExit: 3"),
         ("raises", "error", "KeyError: 'boom'"),
@@ -153,6 +162,23 @@ def test_a_run_takes_its_helpers_with_it(rows, folder, note):
 @pytest.mark.parametrize("solver", ["imports slowly", "compiles"])
 def test_loading_is_outside_the_time_and_its_limit(rows, solver):
     assert rows[solver]["status"] == "ok"
+
+
+def test_every_solver_has_a_moment_to_answer_after_its_limit(rows):
+    assert (rows["uses its time"]["status"], rows["uses its time"]["seconds"] > LIMIT) == (
+        "ok",
+        True,
+    )
+    assert rows["uses its time"]["cpu_seconds"] < LIMIT / 2
+
+
+def test_a_run_keeps_its_log_however_it_ends(rows, folder):
+    logs = {
+        name: (folder / "out" / row["log"]).read_text() for name, row in rows.items() if row["log"]
+    }
+    assert logs["honest"] == "chatter on standard output\n"
+    assert logs["hangs"] == "thinking\n"
+    assert "Traceback" in logs["raises"]
 
 
 def test_a_system_without_fork(dumbbell, monkeypatch):

@@ -1,0 +1,143 @@
+"""Read an instance, with the files that are attached to it, on the machine that runs it."""
+
+import logging
+import pickle
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from logging.handlers import BufferingHandler
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graphsub.arrays import Floats, Ids
+from graphsub.comparison.running.tasks import (
+    HashedFile,
+    Instance,
+    Question,
+    Row,
+    Unsupported,
+    file_hash,
+)
+from graphsub.errors import InputError, InputWarning
+from graphsub.formats.graphs.cooperative import cooperative_from_listed
+from graphsub.formats.partitions import read_clusters, read_fixed, read_sets
+from graphsub.formats.reading import cut_function, read_edges, read_function
+from graphsub.formats.tables.groups import find_groups
+from graphsub.functions.class_cost import ClassCost
+from graphsub.functions.cooperative import CooperativeCut
+from graphsub.functions.oracle import SetFunction
+
+# The reading options that say what a cooperative cut's edges cost.
+COST_OPTIONS = ("classes", "concave", "directed")
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """An instance's files, read."""
+
+    f: SetFunction
+    attached: Mapping[str, Any] = field(default_factory=dict)  # arguments of `cluster`
+    path: Path | None = None  # the instance's file, if `f` is that file read as it stands
+    terminals: tuple[int, int] | None = None  # the file's own
+    arcs: tuple[Ids, Floats] | None = None  # of a directed s-t cut
+    remarks: Row = field(default_factory=dict)  # the reader's notes and warnings
+
+    def facts(self, question: Question) -> Row:
+        """Return the columns that describe the instance."""
+        facts = {"n": self.f.n, "m": getattr(self.f, "m", None)} | self.remarks
+        bounded = (question.imbalance, question.min_size, question.max_size) != (None, None, None)
+        if bounded and question.vertex_weights is None and len(self.f._instance_weights) == 1:
+            facts |= {"vertex_weights": self.f._instance_weights[0], "own_weights": True}
+        return facts
+
+
+def read_contents(instance: Instance, question: Question) -> Contents:
+    """Read `instance` for questions of this kind."""
+    remarks: Row = {}
+    with collecting(remarks):
+        f, terminals, arcs = _read_function(instance, question)
+        encoding, na = instance.reading.get("encoding"), instance.reading.get("na")
+        attached = {
+            role: _read_attached(role, file, f, instance.groups_name, encoding, na)
+            for role, file in instance.attached.items()
+        }
+        if "groups" not in attached and (name := instance.groups_name) is not None:
+            try:
+                attached["groups"] = find_groups(f, name, na=na)
+            except InputError as error:
+                raise Unsupported(f"it has no group file beside it, and {error}") from None
+    if any(not file.pickled and file_hash(file.path) != file.sha256 for file in instance.files):
+        raise InputError("it changed after the comparison began; run the command again")
+    as_it_stands = (
+        set(instance.reading) <= {"format", "encoding", "na"} and not instance.file.pickled
+    )
+    path = instance.file.path if as_it_stands else None
+    return Contents(f, attached, path, terminals, arcs, remarks)
+
+
+def _read_function(
+    instance: Instance, question: Question
+) -> tuple[SetFunction, tuple[int, int] | None, tuple[Ids, Floats] | None]:
+    path, options = instance.file.path, dict(instance.reading)
+    classes, concave, directed = (options.pop(name, None) for name in COST_OPTIONS)
+    options.pop("na", None)
+    if instance.file.pickled:
+        return pickle.loads(path.read_bytes()), None, None
+    if not (question.problem == "cooperative" or question.terminals or directed):
+        return read_function(path, **options), None, None
+    repeats = options.pop("repeats", "auto")
+    listed = read_edges(path, **options)
+    if question.problem == "cooperative":
+        try:
+            return (
+                cooperative_from_listed(listed, classes, concave, directed),
+                listed.terminals,
+                None,
+            )
+        except InputError as error:
+            raise Unsupported(error) from None
+    if not (listed.directed if directed is None else directed):
+        return cut_function(listed, repeats), listed.terminals, None
+    # Where no arc has a class, a cooperative cut is the plain directed one.
+    arcs, weights = listed.capacities(repeats)
+    cost = ClassCost(weights, np.full(len(arcs), -1), "sqrt")
+    f = CooperativeCut.from_edges(listed.n, arcs, cost, directed=True, names=listed.names)
+    return f, listed.terminals, (arcs, weights)
+
+
+def _read_attached(
+    role: str,
+    file: HashedFile,
+    f: SetFunction,
+    column: str | None,
+    encoding: str | None,
+    na: str | None,
+) -> Any:
+    if file.pickled:
+        return pickle.loads(file.path.read_bytes())
+    if role == "groups":
+        return find_groups(f, str(file.path), column, encoding, na)
+    if role == "start":
+        return read_clusters(file.path, f, encoding=encoding).numbers()
+    return (read_fixed if role == "fixed" else read_sets)(file.path, f, encoding=encoding)
+
+
+@contextmanager
+def collecting(row: Row) -> Iterator[None]:
+    """Add what the library logs to the row's ``notes``, and what it warns of to ``warnings``."""
+    logger, handler = logging.getLogger("graphsub"), BufferingHandler(capacity=1000)
+    before = logger.level, logger.handlers, logger.propagate
+    logger.setLevel(logging.INFO)
+    logger.handlers, logger.propagate = [handler], False
+    try:
+        with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
+            yield
+    finally:
+        logger.setLevel(before[0])
+        logger.handlers, logger.propagate = before[1:]
+    notes = [record.getMessage() for record in handler.buffer if "kernels" not in record.name]
+    warned = [str(item.message) for item in caught or () if item.category is InputWarning]
+    row.update(notes=row.get("notes", []) + notes, warnings=row.get("warnings", []) + warned)

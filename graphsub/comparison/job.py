@@ -1,0 +1,164 @@
+"""A question posed on an instance that has been read, and a solver's answer to it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from graphsub.arrays import Floats, Ints
+from graphsub.comparison.instances.contents import Contents
+from graphsub.comparison.running.tasks import Limits, Question, Row, Unsupported, WrongAnswer
+from graphsub.functions.oracle import SetFunction
+from graphsub.graphs.adjacency import Adjacency
+from graphsub.names import NameIndex, label_text
+from graphsub.partition.problem import Problem, resolve_options, resolve_problem
+from graphsub.results import Partition, Solution
+
+# The fields of a question that are arguments of `cluster` as they stand.
+_ARGUMENTS = (
+    *("t", "group", "min_group_size", "require", "imbalance", "min_size", "max_size"),
+    *("vertex_weights", "objective", "resolution", "connected"),
+)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a solver says: a label for each vertex, and what it claims about their cost."""
+
+    labels: Any
+    cost: float | None = None
+    lower_bound: float | None = None
+    note: str | None = None
+    seconds: float | None = None  # a program's own measure of its solving
+    includes_startup: bool = False
+
+    def plain(self) -> Answer:
+        """Return the answer as an array and floats, which can leave the solver's process."""
+        try:
+            labels = np.asarray(self.labels)
+            cost, bound = (None if x is None else float(x) for x in (self.cost, self.lower_bound))
+        except (TypeError, ValueError) as error:
+            raise WrongAnswer(f"its answer is not made of numbers: {error}") from None
+        whole = labels.dtype.kind == "f" and np.isfinite(labels).all() and not (labels % 1).any()
+        if labels.ndim != 1 or not (whole or labels.dtype.kind in "biu"):
+            raise WrongAnswer(f"expected a whole number for each vertex, got {self.labels!r:.80}")
+        bound = bound if bound is not None and bound > -math.inf else None
+        return replace(self, labels=labels.astype(np.int64), cost=cost, lower_bound=bound)
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """All that a solver is given. For a cut, `problem` just asks for two clusters."""
+
+    contents: Contents
+    question: Question
+    problem: Problem
+    terminals: tuple[Ints, Ints] | None = None  # the sources and the targets
+    start: Ints | None = None
+    seed: int = 0
+    limits: Limits = field(default_factory=Limits)
+    folder: Path = Path()  # the run's own, for scratch files
+    settings: Row = field(default_factory=dict)  # the adapter notes here what it tells its solver
+
+    @property
+    def f(self) -> SetFunction:
+        return self.problem.function
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "solver.log"
+
+    @property
+    def cost_per_score(self) -> float:
+        """What turns the objective's score into the cost that is compared, and minimized."""
+        if self.problem.objective.name == "cut":
+            return 0.5 if isinstance(self.f._edges(), Adjacency) else 1.0
+        return -1.0 if self.problem.objective.maximize else 1.0
+
+    @property
+    def cap(self) -> float | list[float] | None:
+        """The greatest size of a cluster, or of each, with the imbalance worked in."""
+        sizes = self.problem.sizes
+        return None if sizes is None else one_or_each(sizes.most)
+
+    def arguments(self) -> dict[str, Any]:
+        """Return the keywords of `cluster` that the question sets, but for k."""
+        start = {} if self.start is None else {"start": self.start}
+        return _arguments(self.contents, self.question) | start
+
+    def with_objective(self, objective: str) -> Job:
+        """Return the same request under another objective."""
+        question = replace(self.question, objective=objective, resolution=None)
+        job = pose(self.contents, question, self.seed, self.limits)
+        return replace(job, folder=self.folder, settings=self.settings)
+
+    def answer(self, result: Any) -> Answer:
+        """Return what a solver's result says, with its claims as costs."""
+        clustering = self.question.problem == "cluster"
+        if isinstance(result, Partition):
+            scale = self.cost_per_score if clustering else 0.5
+            if result.objective == self.problem.objective.name:
+                return Answer(result.labels, scale * result.score, scale * result.score_bound)
+            return Answer(result.labels)
+        if isinstance(result, Solution):
+            labels = np.zeros(self.f.n, np.int64)
+            labels[result.subset] = 1
+            if self.problem.objective.name != "cut":
+                return Answer(labels)
+            scale = 2 * self.cost_per_score if clustering else 1.0
+            return Answer(labels, scale * result.value, scale * result.lower_bound)
+        if isinstance(result, Mapping) and "labels" in result:
+            if unknown := set(result) - {"labels", "cost", "lower_bound"}:
+                raise ValueError(f"an answer has labels, cost and lower_bound, not {unknown.pop()}")
+            return self.claim(**result)
+        if isinstance(result, tuple) and len(result) == 2 and np.ndim(result[0]) == 1:
+            return self.claim(*result)
+        return Answer(getattr(result, "membership", result))  # igraph's clusterings and cuts
+
+    def claim(self, labels: Any, cost: Any = None, lower_bound: Any = None) -> Answer:
+        """Return the answer of a solver that states a modularity as it is, and not negated."""
+        if not self.problem.objective.maximize:
+            return Answer(labels, cost, lower_bound)
+        return Answer(labels, None if cost is None else -float(cost))
+
+
+def one_or_each(sizes: Floats) -> float | list[float]:
+    """Return sizes by cluster as a user would give them."""
+    listed = [int(size) if size.is_integer() else size for size in sizes.tolist()]
+    return listed[0] if len(set(listed)) == 1 else listed
+
+
+def pose(
+    contents: Contents, question: Question, seed: int = 0, limits: Limits | None = None
+) -> Job:
+    """Return the job that `question` poses, or refuse one that plainly has no feasible answer."""
+    k = question.k if question.problem == "cluster" else 2
+    problem = resolve_problem(contents.f, k, **_arguments(contents, question))
+    start = resolve_options(problem, start=contents.attached.get("start")).start
+    terminals = _terminals(contents, question)
+    return Job(contents, question, problem, terminals, start, seed, limits or Limits())
+
+
+def _arguments(contents: Contents, question: Question) -> dict[str, Any]:
+    asked = {name: getattr(question, name) for name in _ARGUMENTS} | dict(contents.attached)
+    return {name: value for name, value in asked.items() if value is not None and name != "start"}
+
+
+def _terminals(contents: Contents, question: Question) -> tuple[Ints, Ints] | None:
+    if question.source is None:
+        if contents.terminals is not None:
+            return np.array(contents.terminals[:1]), np.array(contents.terminals[1:])
+        if question.terminals:
+            raise Unsupported("the file names no source and sink")
+        return None
+    index = NameIndex(contents.f.names)
+    sources = index.find_all(question.source, "source")
+    targets = index.find_all(question.target, "target")
+    if len(both := np.intersect1d(sources, targets)):
+        raise Unsupported(f"{label_text(contents.f.names[both[0]])!r} is a source and a target")
+    return sources, targets

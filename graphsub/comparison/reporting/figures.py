@@ -1,0 +1,56 @@
+"""The data behind a section's figures."""
+
+import math
+
+import numpy as np
+
+from graphsub.comparison.reporting.markup import STARTUP_MARK
+from graphsub.comparison.reporting.sections import Result, Section
+from graphsub.comparison.reporting.standings import common_cases, standings
+from graphsub.plotting.profiles import Point, Profile, Series, performance_ratios
+
+
+def profile(section: Section, *, timed: bool) -> Profile | None:
+    """Return the profile of quality or of time, over the cases that every solver was run on."""
+    cases = [c for c in section.cases if c.tried and len(c.results) == len(section.solvers)]
+    if not cases:
+        return None
+
+    def figure(result: Result) -> float:
+        if not result.good:
+            return math.inf
+        if timed:
+            return result.seconds
+        # A modularity counts by its inverse, and one of 0 or less is within no factor of the best.
+        return result.mean if section.sign > 0 else 1 / -result.mean if result.mean < 0 else 1e300
+
+    table = [[case.results[solver] for solver in section.solvers] for case in cases]
+    ratios = performance_ratios(np.array([list(map(figure, line)) for line in table]))
+    statuses = np.array([[result.status for result in line] for line in table])
+    measure = "time" if timed else section.measure
+    return Profile(
+        measure, _series(section, timed), np.where(ratios > 1e100, np.inf, ratios), statuses
+    )
+
+
+def trade_off(section: Section, baseline: str | None) -> tuple[list[Point], str, str]:
+    """Return each solver's time and quality on the common cases, and the labels of the axes."""
+    every = zip(_series(section, True), standings(section, section.cases, baseline), strict=True)
+    points = [Point(one, x.seconds, x.mean_ratio) for one, x in every if x.seconds and x.mean_ratio]
+    count = len(common_cases(section, section.cases))
+    quality = f"{section.measure} relative to {baseline or 'the best'}"
+    return points, f"seconds (geometric mean of {count:,} cases)", quality
+
+
+def _series(section: Section, timed: bool) -> list[Series]:
+    # A renamed solver keeps its look. Two versions of one solver need a look each.
+    originals = {row["solver"]: row["original"] for row in section.rows}
+    shared = list(originals.values())
+    marked = {row["solver"] for row in section.rows if timed and row["includes_startup"]}
+    return [
+        Series(
+            name + STARTUP_MARK * (name in marked),
+            originals[name] if shared.count(originals[name]) == 1 else name,
+        )
+        for name in section.solvers
+    ]

@@ -1,0 +1,111 @@
+"""How solvers stand to a baseline, over the cases that all of them solved."""
+
+import math
+import statistics
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from graphsub.comparison.reporting.sections import Case, Result, Section
+from graphsub.comparison.running.tasks import exceeds
+from graphsub.rounding import relative_gap
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One solver against the baseline, or without one against each case's best solver.
+
+    The ratios are geometric means. They leave out a case in which any solver's figure is not
+    positive, as it has no ratio.
+    """
+
+    solver: str
+    cases: int
+    mean_ratio: float | None = None  # of the means over the seeds
+    best_ratio: float | None = None  # of the best seeds
+    time_ratio: float | None = None
+    seconds: float | None = None
+    wins: int = 0
+    ties: int = 0
+    losses: int = 0
+    p_value: float | None = None
+    over_record: float | None = None  # how much worse its best seed is, as a share of the record
+    over_bound: float | None = None  # the mean gap between its mean and the bound
+
+
+def common_cases(section: Section, cases: Iterable[Case]) -> list[Case]:
+    """Return the `cases` that every solver solved, but for those that solved none at all.
+
+    Over its own cases alone, a solver would gain by failing on the hard ones.
+    """
+    able = {solver for case in section.cases for solver in case.solved}
+    return [case for case in cases if able and able <= case.solved.keys()]
+
+
+def has_ratio(section: Section, case: Case) -> bool:
+    """Whether all of the case's figures are positive."""
+    return all(section.sign * x > 0 for one in case.solved.values() for x in (one.mean, one.best))
+
+
+def standings(section: Section, cases: Sequence[Case], baseline: str | None) -> list[Standing]:
+    """Return each solver's standing on the common ones of `cases`."""
+    common = common_cases(section, cases)
+    return [
+        _standing(section, common, solver, baseline)
+        if common and solver in common[0].solved
+        else Standing(solver, 0)
+        for solver in section.solvers
+    ]
+
+
+def _standing(section: Section, cases: list[Case], solver: str, baseline: str | None) -> Standing:
+    def pairs(figure: Callable[[Result], float], among: list[Case]) -> list[tuple[float, float]]:
+        return [
+            (
+                figure(case.solved[solver]),
+                min(figure(one) for name, one in case.solved.items() if baseline in (None, name)),
+            )
+            for case in among
+        ]
+
+    positive = [case for case in cases if has_ratio(section, case)]
+    means, times = pairs(lambda one: one.mean, cases), pairs(lambda one: one.seconds, cases)
+    wins, losses = sum(exceeds(b, a) for a, b in means), sum(exceeds(a, b) for a, b in means)
+    records = [(case.solved[solver].best, case.record) for case in positive if case.record]
+    over_record = _geometric_mean(a / b for a, b in records)
+    gaps = [relative_gap(c.solved[solver].mean, c.bound) for c in cases if c.bound is not None]
+    return Standing(
+        solver,
+        len(cases),
+        _geometric_mean(a / b for a, b in pairs(lambda one: one.mean, positive)),
+        _geometric_mean(a / b for a, b in pairs(lambda one: one.best, positive)),
+        _geometric_mean(a / b for a, b in times if b),
+        _geometric_mean(a for a, _ in times),
+        wins,
+        len(cases) - wins - losses,
+        losses,
+        None if baseline is None else _wilcoxon(cases, means),
+        None if over_record is None else section.sign * (over_record - 1),
+        statistics.fmean(gaps) if gaps else None,
+    )
+
+
+def _wilcoxon(cases: Sequence[Case], pairs: Sequence[tuple[float, float]]) -> float | None:
+    """Return the two-sided p-value of the signed-rank test, with one observation an instance.
+
+    (a - b) / (a + b) ranks as the logarithm of a / b does, and also exists where one of them is 0.
+    """
+    from scipy.stats import wilcoxon
+
+    by_instance: dict[str, list[float]] = {}
+    for case, (a, b) in zip(cases, pairs, strict=True):
+        differs = exceeds(a, b) or exceeds(b, a)
+        by_instance.setdefault(case.instance, []).append(
+            (a - b) / (abs(a) + abs(b)) if differs else 0.0
+        )
+    differences = [mean for own in by_instance.values() if (mean := statistics.fmean(own))]
+    return float(wilcoxon(differences).pvalue) if differences else None
+
+
+def _geometric_mean(values: Iterable[float]) -> float | None:
+    logarithms = [math.log(value) for value in values if value > 0]
+    return math.exp(statistics.fmean(logarithms)) if logarithms else None

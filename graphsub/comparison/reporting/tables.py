@@ -1,0 +1,228 @@
+"""The tables of a section, as cells of text."""
+
+import math
+import statistics
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from graphsub.comparison.reporting.markup import STARTUP_MARK, Bold, Table
+from graphsub.comparison.reporting.rows import first, grouped, text
+from graphsub.comparison.reporting.sections import GRID, Case, Result, Section
+from graphsub.comparison.reporting.standings import Standing, common_cases, has_ratio, standings
+from graphsub.comparison.running.store import identity
+from graphsub.comparison.running.tasks import STATUSES, Row, exceeds
+from graphsub.rounding import relative_gap
+
+
+def case_table(section: Section, *, timed: bool) -> Table:
+    """Return a line for each case, with each solver's mean over the seeds and perhaps its time."""
+    facts, sign = ["n", "m", *_asked(section)], section.sign
+    proved = all(first(case.rows, "best_known") is None for case in section.cases)
+    header = ["instance", *facts, "optimum" if proved else "record", "bound"]
+    header += [title for solver in section.solvers for title in (solver, "seconds")[: 1 + timed]]
+    lines = []
+    for case in section.cases:
+        line = [case.instance, *(text(first(case.rows, name)) for name in facts)]
+        line += (_figure(cost, sign) for cost in (case.record, case.bound))
+        for solver in section.solvers:
+            line += _cells(case, solver, sign)[: 1 + timed]
+        lines.append(line)
+    notes = ["Means over the seeds that are ok.", *_startup_note(section.rows if timed else [])]
+    table = Table(f"By instance: {section.title}", header, lines, [0], notes)
+    return _without_empty(table, range(len(facts) + 1, len(facts) + 3))
+
+
+def _cells(case: Case, solver: str, sign: int) -> list[str]:
+    if (result := case.results.get(solver)) is None:
+        return ["not run", ""]
+    if result.status == "imbalanced":
+        over = [row for row in result.runs if row["status"] == "imbalanced"]
+        cost, worst = statistics.fmean(r["cost"] for r in over), max(r["balance"] for r in over)
+        return [f"{_figure(cost, sign)} (imbalanced, {_percent(worst - 1)})", _seconds(over)]
+    if not result.good:
+        return ["/".join(dict.fromkeys(row["status"] for row in result.runs)), ""]
+    cell = _figure(result.mean, sign)
+    if len(result.good) < len(result.runs):
+        cell += f" ({len(result.good)}/{len(result.runs)} ok)"
+    beaten = any(exceeds(result.mean, other.mean) for other in case.solved.values())
+    return [cell if beaten else Bold(cell), _seconds(result.good)]
+
+
+def seed_table(section: Section) -> Table:
+    """Return a line for each solver on each case, with the spread over the seeds."""
+    asked = _asked(section)
+    header = ["instance", *asked, "solver", "ok", "mean", "best", "deviation", "seconds"]
+    header += ["to record", "to bound"]
+    lines = [
+        [
+            case.instance,
+            *(text(case.rows[0][name]) for name in asked),
+            solver,
+            *_spread(case, case.results[solver], section.sign),
+        ]
+        for case in section.cases
+        for solver in section.solvers
+        if solver in case.results
+    ]
+    notes = ["The deviation is the sample's standard deviation.", *_startup_note(section.rows)]
+    table = Table(f"Over the seeds: {section.title}", header, lines, [0, len(asked) + 1], notes)
+    return _without_empty(table, [len(header) - at for at in (1, 2, 4)])
+
+
+def _spread(case: Case, result: Result, sign: int) -> list[str]:
+    seeds = f"{len(result.good)}/{len(result.runs)}"
+    if not result.good:
+        return [seeds, _cells(case, result.runs[0]["solver"], sign)[0], *[""] * 5]
+    cells = [seeds]
+    for name in "mean", "best":
+        own, others = getattr(result, name), (getattr(one, name) for one in case.solved.values())
+        cells.append((str if exceeds(own, min(others)) else Bold)(_figure(own, sign)))
+    record, bound = case.record, case.bound
+    return [
+        *(*cells, _rounded(result.deviation, 2), _seconds(result.good)),
+        _percent((result.best - record) / abs(record) if record else None),
+        _percent(None if bound is None else relative_gap(result.mean, bound)),
+    ]
+
+
+def standing_table(section: Section, baseline: str | None) -> Table:
+    """Return a line for each solver at each k, t and imbalance, and over all of them."""
+    asked, blocks = _asked(section), dict[str, list[Case]]()
+    for case in section.cases:
+        blocks.setdefault(identity(case.rows[0], GRID), []).append(case)
+    parts = [([text(own[0].rows[0][name]) for name in asked], own) for own in blocks.values()]
+    if parts[1:]:
+        varied = (len(set(column)) > 1 for column in zip(*(key for key, _ in parts), strict=True))
+        parts.append(
+            (["all" if v else x for v, x in zip(varied, parts[0][0], strict=True)], section.cases)
+        )
+    lines = []
+    for key, cases in parts:
+        own = standings(section, cases, baseline)
+        lines += [[*key, *_standing_cells(section, one, own, baseline)] for one in own]
+    header = [*asked, "solver", "cases", "mean", "best", "time", "wins", "ties", "losses", "p"]
+    header += ["to record", "to bound"]
+    title = f"Ratios to {baseline or 'the best solver'}: {section.title}"
+    table = Table(title, header, lines, [len(asked)], _standing_notes(section))
+    optional = "best", "wins", "p", "to record", "to bound"
+    return _without_empty(table, [header.index(name) for name in optional])
+
+
+def _standing_cells(
+    section: Section, own: Standing, every: Sequence[Standing], baseline: str | None
+) -> list[str]:
+    if not own.cases:
+        return [own.solver, "0", *[""] * 9]
+    cells = [own.solver, str(own.cases)]
+    for name, sign in ("mean_ratio", section.sign), ("best_ratio", section.sign), ("time_ratio", 1):
+        ratio, others = getattr(own, name), [getattr(one, name) for one in every]
+        wins = ratio and not any(exceeds(sign * ratio, sign * x) for x in others if x)
+        shown = _rounded(ratio, 3) if name == "time_ratio" else f"{ratio:.3f}" if ratio else ""
+        if name == "time_ratio" and _startup_note(
+            r for r in section.rows if r["solver"] == own.solver
+        ):
+            shown += STARTUP_MARK
+        cells.append(Bold(shown) if wins else shown)
+    counts = [str(own.wins) if baseline else "", str(own.ties), str(own.losses)]
+    cells += [""] * 3 if own.solver == baseline else counts
+    p_value = "" if own.p_value is None else f"{own.p_value:.2g}"
+    return [*cells, p_value, _percent(own.over_record), _percent(own.over_bound)]
+
+
+def _standing_notes(section: Section) -> list[str]:
+    common = common_cases(section, section.cases)
+    notes = [f"Geometric means over the {len(common):,} common cases of {len(section.cases):,}."]
+    if zeros := sum(not has_ratio(section, case) for case in common):
+        notes.append(f"The {section.measure} has no ratio in {zeros:,} of them, being 0 or less.")
+    limits = sorted({row["time_limit"] or math.inf for row in section.rows})
+    if limits[1:]:
+        notes.append(f"The time limits differ: {', '.join(f'{limit:g}' for limit in limits)} s.")
+    if len({row["processor"] for row in section.rows} - {None}) > 1:
+        notes.append("The times come from different processors.")
+    return notes + _startup_note(section.rows)
+
+
+def status_table(section: Section) -> Table:
+    """Return each solver's runs by status."""
+    counts = Counter((row["solver"], row["status"]) for row in section.rows)
+    lines = [
+        [name, *(str(counts[name, status]) for status in STATUSES)] for name in section.solvers
+    ]
+    return Table("Runs by status", ["solver", *STATUSES], lines)
+
+
+def failure_table(section: Section) -> Table:
+    """Return a line for each way in which runs failed."""
+    failed = [row for row in section.rows if row["status"] != "ok"]
+    lines = [
+        [
+            ", ".join(dict.fromkeys(row["solver"] for row in runs)),
+            *(text(runs[0][name]) for name in ("status", "instance", "message")),
+            str(len(runs)),
+        ]
+        for runs in grouped(failed, "status", "message")
+    ]
+    return Table(
+        "Runs that are not ok", ["solvers", "status", "first on", "why", "runs"], lines, range(4)
+    )
+
+
+def split_to_fit(table: Table, solvers: int, width: float) -> list[Table]:
+    """Return a timed `case_table` as several, each with as many solvers as fit `width`."""
+    header, lines = table.header, table.lines
+    widths = [max(map(len, column)) + 2 for column in zip(header, *lines, strict=True)]
+    shared = list(range(len(header) - 2 * solvers))
+    blocks = [list(shared)]
+    for at in range(len(shared), len(header), 2):
+        if blocks[-1] != shared and sum(widths[i] for i in (*blocks[-1], at, at + 1)) > width:
+            blocks.append(list(shared))
+        blocks[-1] += at, at + 1
+    return [_with_columns(table, block) for block in blocks]
+
+
+def _with_columns(table: Table, kept: Sequence[int]) -> Table:
+    header, *lines = ([line[at] for at in kept] for line in (table.header, *table.lines))
+    return table._replace(header=header, lines=lines)
+
+
+def _without_empty(table: Table, optional: Iterable[int]) -> Table:
+    empty = {at for at in optional if not any(line[at] for line in table.lines)}
+    return _with_columns(table, [at for at in range(len(table.header)) if at not in empty])
+
+
+def _asked(section: Section) -> list[str]:
+    return [name for name in GRID if section.rows[0][name] is not None]
+
+
+def _startup_note(rows: Iterable[Row]) -> list[str]:
+    marked = any(row["includes_startup"] for row in rows)
+    return [f"{STARTUP_MARK} The time includes the program's start and reading."] * marked
+
+
+def _seconds(rows: Sequence[Row]) -> str:
+    mark = STARTUP_MARK if _startup_note(rows) else ""
+    return _rounded(statistics.fmean(row["seconds"] for row in rows), 2) + mark
+
+
+def _figure(cost: float | None, sign: int) -> str:
+    if cost is None:
+        return ""
+    value = sign * cost + 0.0
+    return (
+        text(value)
+        if value.is_integer()
+        else f"{value:.1f}"
+        if abs(value) >= 1000
+        else f"{value:.5g}"
+    )
+
+
+def _percent(share: float | None) -> str:
+    return "" if share is None else f"{share:.1%}"
+
+
+def _rounded(value: float | None, digits: int) -> str:
+    """Return `value` to at least `digits` significant digits, without an exponent."""
+    if value is None or not 0 < value < math.inf:
+        return text(value)
+    return f"{value:.{max(0, digits - 1 - math.floor(math.log10(value)))}f}"

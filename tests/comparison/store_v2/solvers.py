@@ -1,0 +1,3 @@
+def split(f, at):
+    print("splitting at", at)
+    return [vertex >= at for vertex in range(f.n)]

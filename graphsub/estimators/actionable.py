@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_non_negative, validate_data
 from graphsub.arrays import Floats, Ints
 from graphsub.errors import InfeasibleError, InputError, check_choice, whole_number
 from graphsub.estimators.records import EncodedRecords, encode_records, table_columns
-from graphsub.estimators.similarity import Progress, nearest, neighbour_graph
+from graphsub.estimators.similarity import Progress, neighbour_graph, neighbours
 from graphsub.estimators.validation import RandomState, generator, input_errors, require_fitted
 from graphsub.functions.cut import CutFunction
 from graphsub.graphs.frames import is_frame, is_instance
@@ -153,7 +153,7 @@ class ActionableClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         """
         require_fitted(self)
         if self._records is not None:
-            return self._vote(self._records.points, self._new_points(self._records, X))
+            return self._vote(self._records, self._new_points(self._records, X))
         votes = self._table(X) @ (self.labels_[:, np.newaxis] == np.arange(self.partition_.k))
         return np.asarray(votes.argmax(axis=1), np.int64)
 
@@ -177,7 +177,7 @@ class ActionableClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError("a precomputed affinity has no silhouette; give the search a scoring")
         points = self._new_points(self._records, X)
         points = points[np.random.default_rng(0).permutation(len(points))[:_SCORED_ROWS]]
-        labels = self._vote(self._records.points, points)
+        labels = self._vote(self._records, points)
         return (
             float(silhouette_score(points, labels)) if 1 < len(set(labels)) < len(labels) else 0.0
         )
@@ -203,8 +203,9 @@ class ActionableClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         cells = table_columns(self._table(X)).values()
         return records.new_points(dict(zip(records.titles, cells, strict=True)))
 
-    def _vote(self, fitted: Floats, points: Floats) -> Ints:
-        heads, closeness = nearest(fitted, points, self.n_neighbors)
+    def _vote(self, records: EncodedRecords, points: Floats) -> Ints:
+        fitted = records.points
+        heads, closeness = neighbours(records, fitted, points, self.n_neighbors)
         closeness[np.isclose(fitted[heads[:, 0]], points, 0, 1e-12).all(axis=1), 1:] = 0
         votes = np.zeros((len(points), self.partition_.k))
         np.add.at(votes, (np.arange(len(points))[:, np.newaxis], self.labels_[heads]), closeness)

@@ -51,6 +51,11 @@ class Column:
         """The number of its coordinates. The categories are listed commonest first."""
         return 1 if self.categories is None else min(len(self.categories), MAX_CATEGORIES)
 
+    @property
+    def is_flag(self) -> bool:
+        """Whether it holds two categories that are written as 0 and 1."""
+        return bool(((self.values == 0) | (self.values == 1) | np.isnan(self.values)).all())
+
     def why_unusable(self, ids: bool) -> str | None:
         """Say why the column is no feature by default. With `ids`, numbers may be identifiers."""
         present = self.values[~np.isnan(self.values)]

@@ -7,15 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from graphsub.arrays import Floats
+from graphsub.arrays import Floats, Ints
 from graphsub.errors import InputError
 from graphsub.estimators.columns import Column, Place, has_id_title, read_column
 from graphsub.graphs.frames import frame_columns, is_frame, row_names
 from graphsub.names import hint, label_text, some
 
-# The distance between two categories, in standard deviations of a number column. At 1 or more, no
-# row has a neighbour in another category, and the categories alone decide the clusters.
-CATEGORY_DISTANCE = 0.5
 MAX_FEATURE_CELLS = 200_000_000
 _DONORS = 2_000
 
@@ -50,6 +47,11 @@ class EncodedRecords:
     def incomplete(self) -> int:
         """The number of rows that lack a value in a column that is used."""
         return int(np.any([np.isnan(column.values) for column in self.features], axis=0).sum())
+
+    @property
+    def owners(self) -> Ints:
+        """For each coordinate of a point, the index of its column among the `features`."""
+        return np.arange(len(self.features)).repeat([column.width for column in self.features])
 
     @cached_property
     def points(self) -> Floats:
@@ -89,14 +91,15 @@ class EncodedRecords:
 
 
 def _encode(values: Floats, column: Column, scale: bool) -> Floats:
-    """Return the coordinates of `values`, on the scale of the `column` that was fitted."""
+    """Return the coordinates of `values`, on the scale of the `column` that was fitted.
+
+    Two categories lie sqrt(2) apart, as two random rows do in a standardized number column.
+    """
     if column.categories is not None:
         indicators = values[:, np.newaxis] == np.arange(column.width)
-        lengths = np.where(np.isnan(values), np.nan, CATEGORY_DISTANCE / 2**0.5)
-        return np.asarray(indicators * lengths[:, np.newaxis])
+        return np.where(np.isnan(values)[:, np.newaxis], np.nan, indicators)
     present = column.values[~np.isnan(column.values)]
-    is_flag = np.isin(present, (0, 1)).all()  # two categories, written as numbers
-    unit = 1 / CATEGORY_DISTANCE if is_flag else float(present.std()) or 1.0
+    unit = 0.5**0.5 if column.is_flag else float(present.std()) or 1.0
     return (values - float(present.mean())) / (unit if scale else 1.0)
 
 

@@ -18,6 +18,8 @@ Progress = Callable[[float, float], object]
 
 MAX_NEIGHBOUR_PAIRS = 50_000_000
 _QUERIES = 2_000  # rows between two reports of progress
+# In a table of nearly all numbers, the share of a row's edge weight that ignores its categories.
+_NUMBERS_ALONE = 0.3
 _BRIDGE = 0.01  # the weight of the shortest edge between components; a neighbour's is up to 1
 
 
@@ -110,7 +112,7 @@ def neighbour_graph(
         [np.full(len(copies), count)],
     )
     if len(points) > 1:
-        heads, closeness = nearest(points, None, count, progress)
+        heads, closeness = neighbours(records, points, None, count, progress)
         pairs = np.column_stack([np.arange(len(points)).repeat(heads.shape[1]), heads.ravel()])
         bridges, light = _bridges(points, pairs)
         edges += [first[pairs], first[bridges]]
@@ -119,13 +121,45 @@ def neighbour_graph(
     return SimilarityGraph(records, Adjacency.from_edges(n, *listed))
 
 
-def nearest(
-    points: Floats, queries: Floats | None, count: int, progress: Progress | None = None
+def neighbours(
+    records: EncodedRecords,
+    points: Floats,
+    queries: Floats | None,
+    count: int,
+    progress: Progress | None = None,
 ) -> tuple[Ints, Floats]:
-    """Return up to `count` of the `points` for each query, nearest first, and their closeness.
+    """Return, by query, its neighbours among the `points`, the nearest first, and their weights.
 
     Without `queries`, each of the points, which must be distinct, asks for the others.
+
+    A row's nearest rows nearly always share its categories, so on their own they would let any
+    category split the table for free. Lighter edges to the rows nearest in the numbers alone give
+    such a split a price: it wins only where the numbers show no clear segments.
     """
+    measured = np.array([not (column.categories or column.is_flag) for column in records.features])
+    searches = [(np.ones(len(measured), np.bool_), 1.0)]
+    if measured.any() and not measured.all():
+        share = _NUMBERS_ALONE * float(measured.mean())
+        searches = [(searches[0][0], 1 - share), (measured, share)]
+    heads, weights = [], []
+    for done, (columns, share) in enumerate(searches):
+
+        def report(rows: float, total: float, done: int = done) -> None:
+            if progress:
+                progress(done * total + rows, len(searches) * total)
+
+        axes = slice(None) if columns.all() else columns[records.owners]
+        asking = None if queries is None else queries[:, axes]
+        found, closeness = _nearest(points[:, axes], asking, count, report)
+        heads.append(found)
+        weights.append(share * closeness)
+    return np.hstack(heads), np.hstack(weights)
+
+
+def _nearest(
+    points: Floats, queries: Floats | None, count: int, progress: Progress = lambda *_: None
+) -> tuple[Ints, Floats]:
+    """Return up to `count` of the `points` for each query, and their closeness, from 1/e to 1."""
     from sklearn.neighbors import NearestNeighbors
 
     own = queries is None
@@ -134,11 +168,9 @@ def nearest(
     parts = [asking[row : row + _QUERIES] for row in range(0, len(asking), _QUERIES)]
     found, batch = [], thread_count()
     for done in range(0, len(parts), batch):
-        if progress:
-            progress(done * _QUERIES, len(asking))
+        progress(done * _QUERIES, len(asking))
         found += parallel_map(index.kneighbors, parts[done : done + batch])
-    if progress:
-        progress(len(asking), len(asking))
+    progress(len(asking), len(asking))
     distances, heads = (np.vstack(part)[:, int(own) :] for part in zip(*found, strict=True))
     # Each row has its own scale, so that sparse regions hold together as well as dense ones.
     reach = np.maximum(distances[:, -1:], np.finfo(np.float64).tiny)
@@ -163,7 +195,7 @@ def _bridges(points: Floats, pairs: Ints) -> tuple[Ints, Floats]:
         centres = np.column_stack([np.bincount(part, x) / np.bincount(part) for x in points.T])
         by_centrality = np.lexsort((np.linalg.norm(points - centres[part], axis=1), part))
         central = by_centrality[np.searchsorted(part[by_centrality], np.arange(count))]
-        links = np.column_stack([np.arange(count), nearest(points[central], None, 1)[0]])
+        links = np.column_stack([np.arange(count), _nearest(points[central], None, 1)[0]])
         bridges = np.vstack([bridges, central[links]])
         merged, into = components(count, links)
         if merged == count:  # points that only rounding tells apart

@@ -53,12 +53,11 @@ def _plane(records: EncodedRecords) -> tuple[Floats, list[str]]:
     if min(points.shape) < 2 or not np.ptp(points, axis=0).any():
         return np.column_stack([points[:, 0], rows]), [titles[0], "row"]
     projection = PCA(2, random_state=0).fit(points)
-    owner = np.arange(len(titles)).repeat([column.width for column in records.features])
     captions = []
     for axis, share in zip(
         projection.components_, projection.explained_variance_ratio_, strict=True
     ):
-        loadings = np.bincount(owner, axis**2)
+        loadings = np.bincount(records.owners, axis**2)
         leading = [titles[i] for i in np.argsort(-loadings)[:2] if loadings[i] > loadings.max() / 4]
         captions.append(f"{share:.0%} of the variance, led by {' and '.join(leading)}")
     return projection.transform(points), captions

@@ -1,47 +1,39 @@
-"""The checker's pass over trees. It shares no code with the search that grew them."""
+"""The checker's pass over a tree. It shares no logic with the search that grew it."""
 
-from graphsub.arrays import Floats, Ids, Ints
+from graphsub.arrays import Floats
+from graphsub.kernels.heap import Index
 from graphsub.kernels.jit import kernel
 
 
 @kernel
-def add_tree_inequalities(
-    tail: Ids,
-    head: Ids,
-    edge: Ids,
+def add_tree_inequality(
+    tail: Index,
+    head: Index,
+    edge: Index,
     size: Floats,
     cap: float,
-    roots: Ints,
-    tree_start: Ints,
-    tree_arc: Ids,
-    multipliers: Floats,
-    owner: Ints,
+    root: int,
+    arcs: Index,
+    multiplier: float,
     below: Floats,
     load: Floats,
 ) -> float:
-    """Add each tree's coefficients, times its multiplier, to `load`; return the right-hand side.
+    """Add a tree's coefficients, times `multiplier`, to `load`, and return the right-hand side.
 
-    Tree t has the arcs ``tree_arc[tree_start[t]:tree_start[t + 1]]``, parents first. The result is
-    -1 if one of them is no tree. `owner`, all -1, and `below` are scratch space by vertex.
+    Each of the `arcs` must lead from the tree to a new vertex, or the result is -1. `below` is
+    scratch space by vertex, all -1.
     """
-    demand = 0.0
-    for tree in range(len(roots)):
-        root = roots[tree]
-        owner[root], below[root] = tree, size[root]
-        excess = size[root]
-        for at in range(tree_start[tree], tree_start[tree + 1]):
-            arc = tree_arc[at]
-            child = head[arc]
-            if owner[tail[arc]] != tree or owner[child] == tree:
-                return -1.0
-            owner[child], below[child] = tree, size[child]
-            excess += size[child]
-        excess -= cap
-        if excess > 0:
-            demand += multipliers[tree] * excess
-            for at in range(tree_start[tree + 1] - 1, tree_start[tree] - 1, -1):
-                arc = tree_arc[at]
-                weight = below[head[arc]]
-                below[tail[arc]] += weight
-                load[edge[arc]] += multipliers[tree] * (weight if weight < excess else excess)
-    return demand
+    below[root] = weight = size[root]
+    for arc in arcs:
+        if below[tail[arc]] < 0 or below[head[arc]] >= 0:
+            return -1.0
+        below[head[arc]] = size[head[arc]]
+        weight += size[head[arc]]
+    excess = weight - cap
+    if excess <= 0:
+        return 0.0
+    for at in range(len(arcs) - 1, -1, -1):
+        hanging = below[head[arcs[at]]]
+        below[tail[arcs[at]]] += hanging
+        load[edge[arcs[at]]] += multiplier * (hanging if hanging < excess else excess)
+    return multiplier * excess

@@ -4,13 +4,15 @@ The searches propose trees, diagonals and multipliers. No number that they compu
 """
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from graphsub.arrays import Floats, Ids, Ints
+from graphsub.arrays import Floats, Ints
 from graphsub.graphs.adjacency import Adjacency
-from graphsub.kernels.bounds.checker import add_tree_inequalities
+from graphsub.kernels.bounds.checker import add_tree_inequality
+from graphsub.kernels.heap import Index
 from graphsub.partition.problem import Problem
 
 EPSILON = float(np.finfo(float).eps)
@@ -23,10 +25,10 @@ class Network(NamedTuple):
     to one last edge, which no partition cuts.
     """
 
-    start: Ints  # the arcs leaving v are start[v]:start[v + 1]
-    tail: Ids
-    head: Ids
-    edge: Ids  # by arc
+    start: Index  # the arcs leaving v are start[v]:start[v + 1]
+    tail: Index
+    head: Index
+    edge: Index  # by arc
     weight: Floats  # by edge
     size: Floats  # by node
     cap: float
@@ -50,16 +52,8 @@ class Network(NamedTuple):
             head = np.concatenate([edges.n + edges.incident, edges.pin])
             edge = np.concatenate([edges.incident, np.full(len(edges.pin), edges.m)])
             weight, size = np.append(edges.weight, np.inf), np.append(size, np.zeros(edges.m))
-        return cls(
-            start.copy(),
-            tail,
-            head.astype(np.int32),
-            edge.astype(np.int32),
-            weight,
-            size.copy(),
-            cap,
-            edges.n,
-        )
+        start, tail, head, edge = (array.astype(np.uint32) for array in (start, tail, head, edge))
+        return cls(start, tail, head, edge, weight, size.copy(), cap, edges.n)
 
 
 def sizes_and_cap(problem: Problem) -> tuple[Floats, float]:
@@ -72,13 +66,10 @@ def sizes_and_cap(problem: Problem) -> tuple[Floats, float]:
     return sizes.weights, sizes.host_room(k) + error
 
 
-class Trees(NamedTuple):
-    """Rooted trees with multipliers. Tree t has the arcs ``arcs[start[t]:start[t + 1]]``."""
-
-    roots: Ints
-    start: Ints
-    arcs: Ids  # parents first
-    multipliers: Floats
+class Tree(NamedTuple):
+    root: int
+    arcs: Index  # from parent to child, parents first
+    multiplier: float
 
 
 class Inequality(NamedTuple):
@@ -98,15 +89,19 @@ class Inequality(NamedTuple):
         return Inequality(np.sum([part.load for part in parts], axis=0), demand)
 
 
-def tree_inequality(network: Network, trees: Trees) -> Inequality:
-    """Check that `trees` are trees, and add up their inequalities."""
+def tree_inequality(network: Network, trees: Iterable[Tree]) -> Inequality:
+    """Check that `trees` are trees, and add up their inequalities. No tree is kept."""
     _, tail, head, edge, weight, size, cap, vertices = network
-    load, scratch = np.zeros(len(weight)), (np.full(len(size), -1), np.empty(len(size)))
-    demand = add_tree_inequalities(tail, head, edge, size, cap, *trees, *scratch, load)
-    if demand < 0 or (trees.multipliers < 0).any() or (trees.roots >= vertices).any():
-        raise ValueError("the certificate holds a negative multiplier, or no tree from a vertex")
+    load, demand, terms = np.zeros(len(weight)), 0.0, len(size)
+    for tree in trees:
+        if not (tree.multiplier >= 0 and 0 <= tree.root < vertices):
+            raise ValueError("a tree needs a vertex as its root, and a multiplier of at least 0")
+        below = np.full(len(size), -1.0)
+        if (added := add_tree_inequality(tail, head, edge, size, cap, *tree, below, load)) < 0:
+            raise ValueError("the certificate holds arcs that are no tree")
+        demand, terms = demand + added, terms + 1
     # No sum has more terms than this, and none has a negative one.
-    return Inequality(load, demand * (1 - 4 * EPSILON * (len(size) + len(trees.roots))))
+    return Inequality(load, demand * (1 - 4 * EPSILON * terms))
 
 
 def cut_bound(weight: Floats, inequality: Inequality) -> float:

@@ -9,28 +9,30 @@ Add many such inequalities up, with multipliers, into one whose load on each edg
 edge's weight. Its right-hand side, less any overload, bounds the weight of the cut.
 """
 
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from graphsub.arrays import Floats, Ints
-from graphsub.kernels.bounds.trees import grow_ball, push
-from graphsub.kernels.heap import new_heap
-from graphsub.partition.bounds.checker import Inequality, Network, Trees, cut_bound, tree_inequality
+from graphsub.kernels.bounds.trees import END, UNREACHED, Scratch, grow_ball, push
+from graphsub.partition.bounds.checker import Inequality, Network, Tree, cut_bound, tree_inequality
 from graphsub.runtime import Deadline, parallel_map
 
 TREES_A_LANE = 24
 # The older inequalities are merged, so that this many keep a multiplier of their own.
 KEPT_APART = 6
-FIRST_SHARPNESS, LAST_SHARPNESS = 6.0, 3000.0
+LAST_SHARPNESS = 3000.0
 # The packing has stalled when twice the trees add less than this share to the bound.
-FIRST_MILESTONE, LEAST_GAIN = 1000, 1e-3
+FIRST_MILESTONE, LEAST_GAIN = 2000, 1e-3
 NEWTON_STEPS = 2
 
 
 class _Lane(NamedTuple):
     inequality: Inequality
     violation: float  # the mean share of their right-hand sides that the trees lacked
+    push: float  # the median
 
 
 class TreePacking:
@@ -70,8 +72,10 @@ class TreePacking:
         self._capacity = np.clip(network.weight, 1e-4 * scale / len(network.weight), 2 * scale)
         # The root's edges limit a push, so roots with many edges get more done.
         degrees = np.diff(network.start)[: network.vertices].astype(float)
-        self._odds = np.cumsum(degrees / degrees.sum() + degrees**2 / (degrees**2).sum())
-        self._sharpness = FIRST_SHARPNESS
+        self._odds = np.cumsum(degrees / degrees.sum() + 2 * degrees**3 / (degrees**3).sum())
+        # At first the unloaded edges, weighed by their lengths, add up to a part of the cut.
+        self._sharpness = 1 + math.log(max(1, self._capacity[~self._uncut].sum() / scale))
+        self._push = 0.0
         self._total = Inequality(np.zeros(len(network.weight)), 0.0)
         self.parts: list[Inequality] = []  # they add up to the total
         self.trees = self._idle_rounds = 0
@@ -92,12 +96,14 @@ class TreePacking:
         self._idle_rounds = 0 if new else self._idle_rounds + 1
         self.parts += [part.times(1 / len(new)) for part in new]
         if not self.parts:
+            self._sharpness += 1
             return
         blur = self._reweigh()
         # Sharp lengths lose less to blur but allow smaller pushes, so keep the two losses level.
         violation = sum(lane.violation for lane in lanes) / len(lanes)
         self._sharpness *= float(np.clip(blur / (violation + 1e-9), 1, 3)) ** 0.15
         self._sharpness = min(self._sharpness, LAST_SHARPNESS)
+        self._push = sum(lane.push for lane in lanes) / len(lanes)
         if self.trees >= self._milestone[0]:
             value = cut_bound(self.weight, self.inequality())
             self._stalled = value < (1 + LEAST_GAIN) * self._milestone[1]
@@ -116,35 +122,36 @@ class TreePacking:
 
     def _lane(self, roots: Ints, deadline: Deadline) -> _Lane:
         start, tail, head, edge, _, size, cap, _ = self._network
-        level = self._sharpness * (self._total.load / self._capacity - 1)
+        capacity, n = self._capacity, len(size)
+        level = self._sharpness * (self._total.load / capacity - 1)
         level[self._uncut] = -np.inf
         length = np.exp(np.minimum(level, 0))
-        n = len(size)
-        heap, by_node, parent_arc = new_heap(n), np.empty(n), np.empty(n, np.int32)
-        arcs, ends = np.empty(n * len(roots), np.int32), np.zeros(len(roots) + 1, np.int64)
-        pushes, violations = np.zeros(len(roots)), np.zeros(len(roots))
-        for t, root in enumerate(roots.tolist()):
-            tree, count, excess = arcs[ends[t] :], 0, 0.0
-            if not deadline.passed:
-                count, excess = grow_ball(
-                    start, head, edge, length, size, cap, root, heap, by_node, parent_arc, tree
-                )
-            ends[t + 1] = ends[t] + count
-            if excess > 0:
-                pushes[t], violations[t] = push(
-                    tail,
-                    head,
-                    edge,
-                    self._capacity,
-                    size,
-                    tree[:count],
-                    excess,
-                    level,
-                    length,
-                    by_node,
-                )
-        trees = Trees(roots, ends, arcs, pushes / self._sharpness)
-        return _Lane(tree_inequality(self._network, trees), float(violations.mean()))
+        graph = start, tail, head, edge, capacity, length, size, cap
+        key, distance, toll, toll_step = np.empty((4, n))
+        branch, arcs = np.empty((2, n), np.uint32)
+        first, last = np.empty((2, 16 * math.isqrt(n)), np.uint32)
+        following = np.empty_like(head)
+        scratch = Scratch(key, distance, branch, toll, toll_step, first, last, following, arcs)
+        violations, pushes = [0.0], [0.0]
+
+        def trees() -> Iterator[Tree]:
+            for root in roots.tolist():
+                if deadline.passed:
+                    return
+                key.fill(UNREACHED)
+                first.fill(END)
+                count, excess = grow_ball(*graph, root, 1.5 * self._push, scratch)
+                if excess > 0:
+                    amount, violation = push(
+                        tail, head, edge, capacity, arcs[:count], excess, level, length, size.copy()
+                    )
+                    violations.append(violation)
+                    pushes.append(amount)
+                    if amount:
+                        yield Tree(root, arcs[:count], amount / self._sharpness)
+
+        inequality = tree_inequality(self._network, trees())
+        return _Lane(inequality, sum(violations) / len(roots), float(np.median(pushes)))
 
     def _reweigh(self) -> float:
         """Maximize the bound, with its kinks smoothed, over the multipliers of `parts`.

@@ -1,0 +1,110 @@
+"""Bound / cut with certify, the exact method on football, and the Walshaw records.
+
+python -m tests.benchmarks.certificates [table] [--seconds 30] [--graphs 3elt,cora]
+python -m tests.benchmarks.certificates large | exact | records | communities
+"""
+
+import argparse
+import time
+import warnings
+
+import igraph
+import numpy as np
+
+import graphsub as gs
+from graphsub.partition.bounds.certify import lower_bound
+from graphsub.partition.problem import Options, resolve_problem
+from graphsub.runtime import Deadline
+from tests.benchmarks.reporting import DATA, best_of, header, row
+
+FILES = """3elt.graph 4elt.graph add32.graph crack.graph cs4.graph air-routes-small-latest.graphml
+astro-ph.graph chesapeake.mtx cora.gml dolphins.gml email-Eu-core.txt foodweb-baydry.konect
+football.gml homer.col lastfm_edges.csv lesmis.graph news_3cl1_0.1.gml polBooks.paj polblogs.gml
+sp_school_day_1.gml wiki-Vote.txt""".split()  # noqa: SIM905
+# The best known bisections at 5% imbalance, from the Walshaw archive as it stood in 2019.
+RECORDS = {"add32": 10, "3elt": 87, "crack": 182, "4elt": 137, "cs4": 353}
+MODULARITY = {"dolphins": 0.5285, "polBooks": 0.5272, "football": 0.6046}
+
+
+def read(prefix):
+    return gs.read_function(DATA / next(name for name in FILES if name.startswith(prefix)))
+
+
+def certified(f, seconds, k, **asked):
+    """Return the default effort's result, and the bound that `seconds` of certifying give."""
+    result = gs.cluster(f, k, **asked)
+    options = Options(certify=True, deadline=Deadline(seconds))
+    problem = resolve_problem(f, k, **asked)
+    return result, lower_bound(problem, options, np.array(result.labels), -np.inf)
+
+
+def ratios(graphs, seconds):
+    columns = "cut", "bound / cut", "with certify", "by"
+    header("Graph", "Vertices", *(f"k = {k}: {title}" for k in (2, 8) for title in columns))
+    found = []
+    for name, f in graphs:
+        cells = []
+        for k in 2, 8:
+            result, bound = certified(f, seconds, k, imbalance=0.03)
+            found.append(bound.value / result.value)
+            plain = result.lower_bound / result.value
+            cells += [f"{result.cut_weight:,.6g}", f"{plain:.2f}", f"{found[-1]:.2f}", bound.method]
+        row(name, f"{f.n:,}", *cells)
+    print(f"\nWith certify: mean {np.mean(found):.3f}, least {np.min(found):.3f}")
+
+
+def table(names, seconds):
+    ratios(((name.split(".")[0], read(name)) for name in names or FILES), seconds or 4)
+
+
+def large(_, seconds):
+    import random
+
+    random.seed(0)
+    graphs = {
+        "grid": igraph.Graph.Lattice([708, 708], circular=False),
+        "power law": igraph.Graph.Barabasi(200_000, 5),
+    }
+    ratios(((name, gs.CutFunction(graph)) for name, graph in graphs.items()), seconds or 30)
+
+
+def exact(_, seconds):
+    header("football", "Cut", "Bound", "Seconds")
+    f = read("football")
+    for title, k, imbalance in ("k = 3, any sizes", 3, None), ("k = 2, 3% imbalance", 2, 0.03):
+        asked = {"imbalance": imbalance, "method": "exact", "time_limit": seconds or 60}
+        took, result = best_of(lambda: gs.cluster(f, k, **asked), 1)  # noqa: B023
+        row(title, f"{result.cut_weight:g}", f"{result.cut_weight_bound:g}", f"{took:.1f}")
+
+
+def records(names, seconds):
+    header("Graph", "Record", "Bound", "Proved optimal")
+    for name in names or RECORDS:
+        bound = certified(read(name), seconds or 30, 2, imbalance=0.05)[1].value / 2
+        assert bound <= RECORDS[name], f"the bound {bound} on {name} is above the record"
+        row(name, RECORDS[name], f"{bound:g}", "yes" if bound == RECORDS[name] else "no")
+
+
+def communities(names, seconds):
+    header("Graph", "Modularity", "Bound", "With certify", "Normalized cut, k = 4", "With certify")
+    for name in names or [*MODULARITY, "email", "cora", "lastfm"]:
+        f = read(name)
+        result, bound = certified(f, seconds or 30, None, objective="modularity")
+        assert -bound.value >= MODULARITY.get(name, 0) - 5e-5, "the bound is below the optimum"
+        normalized, floor = certified(f, seconds or 30, 4, objective="normalized")
+        figures = result.score, result.score_bound, -bound.value, normalized.score, floor.value
+        row(name, *(f"{figure:.4f}" for figure in figures))
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (table, large, exact, records, communities)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", default="table", choices=parts)
+    parser.add_argument("--seconds", type=float, help="the time limit of each bound (table: 4)")
+    parser.add_argument("--graphs", type=lambda text: text.split(","), help="starts of file names")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore", gs.InputWarning)
+    gs.cluster(igraph.Graph.Lattice([9, 9]), 3, imbalance=0.03, certify=True)  # compile
+    began = time.process_time()
+    parts[arguments.part](arguments.graphs, arguments.seconds)
+    print(f"\n{time.process_time() - began:.0f} CPU seconds")

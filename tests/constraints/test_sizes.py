@@ -1,7 +1,7 @@
 import pytest
 
 import graphsub as gs
-from graphsub.constraints.sizes import resolve_sizes
+from graphsub.constraints.sizes import resolve_size_bounds
 
 
 def path(n):
@@ -21,7 +21,10 @@ def path(n):
     ],
 )
 def test_the_cap(n, k, imbalance, max_size, weights, cap):
-    assert resolve_sizes(path(n), k, imbalance, None, max_size, weights, None).most == cap
+    assert (
+        resolve_size_bounds(path(n), k, imbalance, None, max_size, weights).most.tolist()
+        == [cap] * k
+    )
 
 
 def test_rounding_in_a_sum_of_weights_breaks_no_bound():

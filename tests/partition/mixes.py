@@ -152,7 +152,9 @@ class Mix(NamedTuple):
         return bool(self.at_most(cost, optimum))
 
     def _admits(self, row):
-        return max(self.arguments.get("fixed", {0: 0}).values()) < row.size and self.feasible(row)[0]
+        return (
+            max(self.arguments.get("fixed", {0: 0}).values()) < row.size and self.feasible(row)[0]
+        )
 
 
 def mix(seed, *, kind=None, objective=None, kinds_of_demand=None):

@@ -57,3 +57,17 @@ def test_size_bounds_hold_at_every_level():
 def test_bad_requests(arguments, message):
     with pytest.raises(gs.InputError, match=message):
         gs.sweep(nx.path_graph(4), 2, **{"groups": ["a"] * 4, **arguments})
+
+
+@pytest.mark.parametrize("objective", ["cut", "modularity"])
+def test_further_demands_hold_at_every_level(objective):
+    groups = [v % 2 for v in range(20)]
+    asked = {"require": "all", "apart": [[0, 1]], "fixed": {0: 1}, "objective": objective}
+    found = gs.sweep(nx.ring_of_cliques(4, 5), 2, groups, [0.5, 0.8, 1], imbalance=0, **asked)
+    assert [(*level.labels[:2], len(level.witnesses)) for level in found.values()] == [
+        (1, 0, 2)
+    ] * 3
+    scores = [level.score for level in found.values()]
+    assert scores == sorted(set(scores), reverse=objective == "modularity")
+    with pytest.raises(TypeError, match="togther"):
+        gs.sweep(nx.path_graph(20), 2, groups, togther=[[0, 1]])

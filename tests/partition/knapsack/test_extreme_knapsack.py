@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 
 import graphsub as gs
+from graphsub.constraints.groups import resolve_quotas
 from graphsub.partition.bounds.unbounded import spanning_tree_bound
-from graphsub.partition.knapsack import extreme_knapsack
+from graphsub.partition.knapsack import extreme_knapsack, tree_knapsack
 from graphsub.partition.knapsack import table as knapsack_table
 from graphsub.symmetric import cheap_extreme_sets
 from tests.partition import counter_example as paper
@@ -63,3 +64,17 @@ def test_the_spanning_tree_bound_matches_networkx(seed):
     for k in 2, 9, 25, 40:
         bound = spanning_tree_bound(gs.CutFunction(graph)._adjacency, k)
         assert bound == pytest.approx(sum(tree[: k - 1]))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_shortening_chains_only_weakens_the_bound_a_little(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    weights = 1 + abs(np.arange(79) - 39.3) / 80  # both ends are long chains of extreme sets
+    f = gs.CutFunction.from_edges(80, [(v, v + 1) for v in range(79)], weights)
+    quotas = resolve_quotas(f, rng.integers(0, 2, 80), 0.7)
+    whole = extreme_knapsack.ExtremeKnapsack(f, 3).solve(quotas)
+    monkeypatch.setattr(tree_knapsack, "MANY_SETS", 0)
+    short = extreme_knapsack.ExtremeKnapsack(f, 3).solve(quotas)
+    assert quotas.holds(short.labels, 3)
+    assert 0.9 * whole.bound < short.bound <= whole.bound
+    assert whole.cost < short.cost <= 2 * short.bound

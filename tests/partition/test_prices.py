@@ -1,0 +1,52 @@
+import networkx as nx
+import numpy as np
+import pytest
+
+import graphsub as gs
+from graphsub.partition.prices import solve_and_price
+from graphsub.partition.problem import Options, resolve_problem
+from graphsub.runtime import Deadline
+from tests.partition.mixes import mix
+
+ARGUMENTS = {
+    "groups": ("groups", "t", "group", "require"),
+    "sizes": ("imbalance", "min_size", "max_size", "vertex_weights"),
+}
+
+
+@pytest.mark.filterwarnings("ignore:the group constraint changes nothing")
+def test_small_prices_are_the_difference_of_two_optima():
+    priced = 0
+    for asked in (mix(seed, kinds_of_demand=["groups", "sizes", "apart"]) for seed in range(30)):
+        if asked.optimum() == np.inf:
+            continue
+        problem = resolve_problem(asked.function, **asked.arguments)
+        for kind, labels in solve_and_price(problem, Options())[1].items():
+            dropped = ARGUMENTS.get(kind, [kind])
+            free = asked._replace(
+                arguments={
+                    key: value for key, value in asked.arguments.items() if key not in dropped
+                }
+            )
+            assert free.feasible(free.row(labels))[0]
+            assert free.at_most(free.costs(free.row(labels))[0], free.optimum())
+            priced += 1
+    assert priced > 15
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_price_is_negative_or_owed_to_a_partition_that_meets_the_demand(seed):
+    graph = nx.random_regular_graph(6, 200, seed=seed)
+    problem = resolve_problem(graph, 4, imbalance=0.05, together=[[0, 1]], apart=[[2, 3]])
+    result, without = solve_and_price(problem, Options(effort="fast", seed=seed))
+    assert list(without) == ["sizes", "together", "apart"]
+    for kind, labels in without.items():
+        assert not problem.without(kind).check(labels)
+        assert problem.cost(labels) <= result.value
+        assert problem.cost(labels) == result.value or problem.check(labels)
+
+
+def test_without_time_there_is_a_result_and_no_price():
+    problem = resolve_problem(gs.CutFunction(nx.grid_2d_graph(8, 8)), 2, imbalance=0)
+    result, without = solve_and_price(problem, Options(deadline=Deadline(0)))
+    assert (result.sizes, without) == ([32, 32], {"sizes": None})

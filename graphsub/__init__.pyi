@@ -66,6 +66,7 @@ from .functions.oracle import SetFunction as SetFunction
 from .partition.actionable_gsa import actionable_gsa as actionable_gsa
 from .partition.cluster import cluster as cluster
 from .partition.greedy_splitting import greedy_splitting as greedy_splitting
+from .partition.multiway_cut import multiway_cut as multiway_cut
 from .partition.parallel_splitting import parallel_splitting as parallel_splitting
 from .partition.report import partition_report as partition_report
 from .partition.sweep import sweep as sweep
@@ -88,7 +89,13 @@ from .proximal.steps import proximal_minimize as proximal_minimize
 from .results import Partition as Partition
 from .results import Solution as Solution
 from .runtime import set_threads as set_threads
+from .symmetric.all_minimum_cuts import MinimumCuts as MinimumCuts
+from .symmetric.all_minimum_cuts import all_minimum_cuts as all_minimum_cuts
+from .symmetric.bottlenecks import bottlenecks as bottlenecks
+from .symmetric.cut_tree import CutTree as CutTree
+from .symmetric.cut_tree import cut_tree as cut_tree
 from .symmetric.extreme_sets import extreme_sets as extreme_sets
 from .symmetric.hereditary import minimize_hereditary as minimize_hereditary
 from .symmetric.minimal_minimizers import minimal_minimizers as minimal_minimizers
+from .symmetric.minimum_cut import minimum_cut as minimum_cut
 from .symmetric.queyranne import queyranne as queyranne

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsub.arrays import Floats, Mask
+from graphsub.arrays import Floats, Ints, Mask
 from graphsub.contraction.source_sets import SourceSets, with_source_sets
 from graphsub.contraction.state import Contraction, Merge
 from graphsub.flows.network import Network
@@ -31,7 +31,7 @@ class GraphContraction(Contraction):
     """A graph whose vertices are the blocks."""
 
     def __init__(self, graph: Adjacency) -> None:
-        self._graph = graph
+        self.edges = self._graph = graph
         self._arrays = graph.unsigned()
         self._long = len(graph.head) > LONG_PASS
         self.count = graph.n
@@ -60,6 +60,9 @@ class GraphContraction(Contraction):
             long=self._long,
         )
         return GraphContraction(new.trimmed(kept))
+
+    def grown_from(self, first: int) -> Ints:
+        return self._order(np.inf, first, self.count)[0].astype(np.int64)
 
     def flat_pair(self) -> tuple[int, int]:
         heap, keys, place = new_heap(self.count)
@@ -122,7 +125,7 @@ class GraphContraction(Contraction):
 
     def _order(
         self, bound: float, first: int, length: int
-    ) -> tuple[NDArray[np.uint32], Floats, Mask | None]:
+    ) -> tuple[NDArray[np.uint32], Floats, Ints, Mask | None]:
         """Return an order, `length` attachments, and the best prefix if it looks below `bound`."""
         n = self.count
         order, attachment = np.empty(n, np.uint32), np.empty(length)

@@ -31,7 +31,7 @@ class HypergraphContraction(OrderedContraction):
     """
 
     def __init__(self, incidence: Incidence) -> None:
-        self._incidence = incidence
+        self.edges = self._incidence = incidence
         self._long = len(incidence.pin) > LONG_ORDER
         self.count = incidence.n
 

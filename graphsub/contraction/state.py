@@ -10,6 +10,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from graphsub.arrays import Floats, Ids, Ints, Mask
+from graphsub.graphs.adjacency import Adjacency
+from graphsub.graphs.incidence import Incidence
+from graphsub.rounding import EXACT_INTEGERS, rounding_error
 
 
 class Merge(NamedTuple):
@@ -43,11 +46,25 @@ class Contraction(ABC):
     """
 
     count: int
+    edges: Adjacency | Incidence | None = None  # between the blocks, if the function has edges
 
     @property
     @abstractmethod
     def scores(self) -> Floats:
         """The value of each block."""
+
+    @property
+    def error(self) -> float:
+        """How far rounding may have misled the orderings so far, beyond a share of the values.
+
+        It is 0 for edges, whose weights are only added up.
+        """
+        return 0.0
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether an oracle has answered only with integers that leave its arithmetic exact."""
+        return False
 
     def only(self, block: int) -> Mask:
         """Return the set of this one block."""
@@ -62,6 +79,10 @@ class Contraction(ABC):
     @abstractmethod
     def merged(self, merge: Merge) -> Contraction:
         """Return the state after `merge`."""
+
+    @abstractmethod
+    def grown_from(self, first: int) -> Ints:
+        """Return the blocks in a maximum adjacency ordering from `first`."""
 
     @abstractmethod
     def flat_pair(self) -> tuple[int, int]:
@@ -94,6 +115,9 @@ class OrderedContraction(Contraction):
     def maximum_adjacency_order(self, bound: float, first: int) -> Ordering:
         """Order the blocks from `first`, each time taking the greatest min(attachment, bound)."""
 
+    def grown_from(self, first: int) -> Ints:
+        return self.maximum_adjacency_order(np.inf, first).blocks
+
     def inseparable(self, bound: float, first: int = 0) -> Merge:
         order = self.maximum_adjacency_order(bound, first)
         return _merge_runs(order.blocks, order.attachment >= bound)
@@ -115,6 +139,17 @@ def _merge_runs(blocks: Ints, joins_previous: Mask) -> Merge:
     return Merge(labels, int(labels[blocks[-1]]) + 1)
 
 
+class _Answers:
+    """What an oracle has returned to a state, or to any state merged from it."""
+
+    largest, integers = 0.0, True
+
+    def note(self, value: float) -> float:
+        self.largest = max(self.largest, abs(value))
+        self.integers = self.integers and value % 1 == 0
+        return value
+
+
 class BlockContraction(OrderedContraction):
     """A state that keeps the block of each element, and asks the oracle for values."""
 
@@ -122,8 +157,20 @@ class BlockContraction(OrderedContraction):
         self, oracle: Callable[[Mask], float], block_of: Ints | Ids, count: int, offset: float
     ) -> None:
         self._oracle, self._block_of, self._offset = oracle, block_of, offset
-        self._scores = np.full(count, np.nan)
+        self._scores, self._answers = np.full(count, np.nan), _Answers()
+        self._answers.note(offset)
         self.count = count
+
+    @property
+    def error(self) -> float:
+        return 0.0 if self.is_exact else rounding_error(self._answers.largest)
+
+    @property
+    def is_exact(self) -> bool:
+        return self._answers.integers and 8 * self._answers.largest < EXACT_INTEGERS
+
+    def _ask(self, elements: Mask) -> float:
+        return self._answers.note(self._oracle(elements)) - self._offset
 
     @property
     def scores(self) -> Floats:
@@ -132,7 +179,7 @@ class BlockContraction(OrderedContraction):
         return self._scores
 
     def value(self, side: Mask) -> float:
-        return self._oracle(side[self._block_of]) - self._offset
+        return self._ask(side[self._block_of])
 
     def merged(self, merge: Merge) -> Self:
         state = copy(self)
@@ -178,7 +225,7 @@ class OracleContraction(BlockContraction):
         def value_with(block: int) -> float:
             value = asked.get(names[block], inherited.get(names[block]))
             if value is None:
-                value = self._oracle(elements | (self._block_of == block)) - self._offset
+                value = self._ask(elements | (self._block_of == block))
             asked[names[block]] = value
             return value
 

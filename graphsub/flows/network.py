@@ -5,9 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsub.arrays import Floats
-from graphsub.graphs.adjacency import Adjacency
+from graphsub.arrays import Floats, Ids, Ints
+from graphsub.graphs.adjacency import LONG_PASS, Adjacency
 from graphsub.graphs.incidence import Incidence
+from graphsub.kernels.adjacency import pair_arcs
+from graphsub.kernels.heap import Index
+from graphsub.runtime import interruptible
 
 VERTEX, ENTRANCE, EXIT = range(3)
 
@@ -45,7 +48,7 @@ class Network(NamedTuple):
         kinds = np.full(edges.n + 2 * len(entrance), VERTEX, np.int8)
         kinds[entrance], kinds[entrance + 1] = ENTRANCE, EXIT
         means = np.concatenate([weight[~wide], half, pin_half, pin_half])
-        return cls(Adjacency.from_edges(len(kinds), ends, means), kinds)
+        return cls(Adjacency.from_edges(len(kinds), ends, means), kinds if len(half) else None)
 
     def capacities(self, most: float = np.inf) -> Floats:
         """Return each arc's capacity, in a new array, where no mean counts as more than `most`."""
@@ -54,3 +57,41 @@ class Network(NamedTuple):
             step = self.kinds[self.graph.head] - np.repeat(self.kinds, np.diff(self.graph.start))
             capacity *= np.array([1.0, 2.0, 0.0]).take(step)  # a step of -2 is one forward
         return capacity
+
+    def digraph(self) -> "Digraph":
+        """Return the network with its arcs paired."""
+        return Digraph.on(
+            self.graph, self.graph.weight if self.kinds is None else self.capacities()
+        )
+
+
+class Digraph(NamedTuple):
+    """A simple directed graph in CSR form, in which every arc has its reverse, perhaps of no room.
+
+    Pass it to a kernel as ``*digraph``.
+    """
+
+    start: Ints
+    head: Index
+    reverse: Index
+    capacity: Floats
+
+    @classmethod
+    def on(cls, graph: Adjacency, capacity: Floats) -> "Digraph":
+        """Give the arcs of `graph` these capacities."""
+        start, head, _ = graph.unsigned()
+        reverse, entering = np.empty_like(head), np.empty((len(head), 2), np.uint32)
+        scratch = start[:-1].copy(), np.empty(graph.n, np.uint32), entering
+        interruptible(lambda: pair_arcs(start, head, reverse, *scratch), long=len(head) > LONG_PASS)
+        return cls(start, head, reverse, capacity)
+
+    @classmethod
+    def from_arcs(cls, n: int, arcs: Ids, weights: Floats) -> "Digraph":
+        """Drop loops and add repeats up. The input must be valid."""
+        rising = arcs[:, 0] < arcs[:, 1]
+        up, down = (Adjacency.from_edges(n, arcs, weights * way) for way in (rising, ~rising))
+        return cls.on(up, np.where(up.tails() < up.head, up.weight, down.weight))
+
+    @property
+    def n(self) -> int:
+        return len(self.start) - 1

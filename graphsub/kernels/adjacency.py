@@ -6,6 +6,7 @@ The arcs leaving v are ``start[v]:start[v + 1]``, and each edge is stored as two
 import numpy as np
 
 from graphsub.arrays import Floats, Ids, Ints, Mask
+from graphsub.kernels.heap import Index
 from graphsub.kernels.jit import kernel
 
 
@@ -50,6 +51,24 @@ def merge_parallel_arcs(start: Ints, head: Ids, weight: Floats, add: bool, slot:
                 weight[slot[v]] += weight[arc]
         begin, start[u + 1] = end, kept
     return kept
+
+
+@kernel
+def pair_arcs(
+    start: Ints, head: Index, reverse: Index, cursor: Ints, arc_from: Index, entering: Index
+) -> None:
+    """Find each arc's reverse. `cursor` starts as a copy of `start`; the other two are scratch."""
+    for v in range(len(cursor)):
+        # The lower vertices have left their arcs into v in v's rows of `entering`.
+        for row in range(np.uint64(start[v]), np.uint64(cursor[v])):
+            arc_from[entering[row, 0]] = entering[row, 1]
+        for arc in range(np.uint64(start[v]), np.uint64(start[v + 1])):
+            u = head[arc]
+            if u < v:
+                reverse[arc], reverse[arc_from[u]] = arc_from[u], arc
+            else:
+                entering[np.uint64(cursor[u]), 0], entering[np.uint64(cursor[u]), 1] = v, arc
+                cursor[u] += 1
 
 
 @kernel

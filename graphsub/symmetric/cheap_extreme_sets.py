@@ -11,13 +11,11 @@ from graphsub.contraction.state import Contraction
 from graphsub.functions.oracle import SetFunction
 from graphsub.runtime import stop_if_abandoned
 from graphsub.symmetric.extreme_sets import merge_flat_pairs
-from graphsub.symmetric.extreme_tree import ExtremeTree, Region
+from graphsub.symmetric.extreme_tree import STALLED, ExtremeTree, Region
 from graphsub.symmetric.hereditary import cheapest_in_family
 
 # Flat pairs take time quadratic in the blocks, so a larger kernel is first divided by minimum cuts.
 FLAT_BLOCKS = 200
-# A round of contraction that keeps more than this share of the blocks is the last.
-STALLED = 0.98
 
 
 def cheap_extreme_sets(
@@ -58,7 +56,7 @@ def cheap_extreme_sets(
                 threshold, stalled = lower, False
         if stalled:
             break
-        stalled = _contract(region, threshold)
+        stalled = region.contract(threshold)
     count = math.inf
     while FLAT_BLOCKS < region.state.count <= STALLED * count and region.loop is not None:
         count = region.state.count
@@ -91,14 +89,6 @@ def _held_by_loop(f: SetFunction, region: Region) -> Mask:
     return np.asarray(held)
 
 
-def _contract(region: Region, threshold: float) -> bool:
-    """Merge blocks that no set cheaper than `threshold` separates. Return whether that stalled."""
-    count = region.state.count
-    if count > 1 and threshold < math.inf:
-        region.merge(region.state.inseparable(threshold, region.loop or 0))
-    return region.state.count > STALLED * count
-
-
 def _divided(region: Region, threshold: float) -> list[Region]:
     """Return smaller regions that hold the cheap extreme sets of `region`.
 
@@ -120,6 +110,6 @@ def _divided(region: Region, threshold: float) -> list[Region]:
     else:
         parts.append(region.split_off(side))
     for part in parts:
-        while not _contract(part, threshold):
+        while not part.contract(threshold):
             stop_if_abandoned()
     return parts

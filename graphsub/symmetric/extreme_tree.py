@@ -15,9 +15,8 @@ from graphsub.functions.oracle import SetFunction
 from graphsub.results import Solution
 from graphsub.rounding import ROUNDING
 
-
-def noise(f: SetFunction, scores: Floats) -> float:
-    return f._rounding_error(scores)
+# A round of contraction that keeps more than this share of the blocks is the last.
+STALLED = 0.98
 
 
 def first_descendants(start: Ints, stop: Ints) -> Ints:
@@ -136,6 +135,13 @@ class Region:
             if self.loop is not None:
                 self.loop = int(merge.labels[self.loop])
                 self._cut_off(self.block_of == self.loop)
+
+    def contract(self, threshold: float) -> bool:
+        """Merge blocks that no set cheaper than `threshold` separates. Return if that stalled."""
+        count = self.state.count
+        if count > 1 and threshold < np.inf:
+            self.merge(self.state.inseparable(threshold, self.loop or 0))
+        return self.state.count > STALLED * count
 
     def discard(self, blocks: Mask) -> None:
         """Merge `blocks` into the loop."""

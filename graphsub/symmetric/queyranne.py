@@ -13,6 +13,9 @@ from graphsub.functions.oracle import SetFunction
 from graphsub.results import Solution
 from graphsub.runtime import stop_if_abandoned
 
+# An oracle's minimum is exact to this share of it. A larger rounding error is left as a gap.
+PRECISION = 1e-10
+
 
 def queyranne(f: Any) -> Solution:
     """Minimize a symmetric submodular function over the non-empty proper subsets.
@@ -32,8 +35,10 @@ def queyranne(f: Any) -> Solution:
 
     Notes
     -----
-    Guarantee: exact, up to the rounding of sums. Cost: O(n^3) oracle calls at worst, and usually
-    a few orderings of O(n^2). On a graph a round takes O(m log n), and there are usually a few.
+    Guarantee: exact, up to the rounding of sums. Where an oracle's other values are so large that
+    their rounding passes 1e-10 of the minimum, `lower_bound` gives that error away.
+    Cost: O(n^3) oracle calls at worst, and usually a few orderings of O(n^2). On a graph a round
+    takes O(m log n), and there are usually a few.
 
     References
     ----------
@@ -90,5 +95,7 @@ def smaller_side(side: Mask) -> Mask:
 
 def proved_minimum(f: SetFunction, state: Contraction, side: Mask) -> Solution:
     """Return `side`, which the merges of `state` have shown to be cheapest, as a result."""
-    value = f._value(side)
-    return Solution(np.flatnonzero(side), value, value, f)
+    value = bound = f._value(side)
+    if state.error > PRECISION * abs(value):
+        bound = min(value, max(value - state.error, f._empty_value()))
+    return Solution(np.flatnonzero(side), value, bound, f)

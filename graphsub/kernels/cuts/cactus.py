@@ -1,0 +1,184 @@
+"""Nest the minimum cuts of a graph, each given by its side without the root.
+
+A nest is a minimum cut that crosses no other. Its children are the largest nests inside it. In a
+cycle nest they make up the whole and stand in a row, and every run of them is a minimum cut too.
+
+Two steps alternate, while the vertices that are dealt with act as one sink.
+
+1. `_largest_cut`: among the open vertices, find the largest minimum cut round one of them. Two
+   such cuts are disjoint, as the union of crossing ones would be larger. It becomes a nest.
+2. `_open_chain`: take a nest's vertex v next to its outside. The minimum cuts between the two form
+   a chain (Karzanov and Timofeev, 1986). Every other one in the nest is a run of the chain's layers
+   that are minimum cuts themselves, or lies in one layer.
+"""
+
+import numpy as np
+
+from graphsub.arrays import Floats, Ids
+from graphsub.kernels.cuts import depth_first
+from graphsub.kernels.cuts.depth_first import COMPONENT, INDEX
+from graphsub.kernels.cuts.local_flow import NEVER, STAMP, WORK, Flow, scatter, send
+from graphsub.kernels.heap import Index
+from graphsub.kernels.jit import kernel
+
+# Values of `state`, by vertex.
+SINK, OPEN = 0, 1
+# Rows of `vertices`: the smallest nest known to hold each, the next vertex of a nest that waits to
+# be opened, and the last source whose flow left it a way to the sink.
+HOME, NEXT, ESCAPES = range(3)
+# Rows of `nests`: its PARENT, whether it IS_CYCLE, its FIRST vertex, and the nests still WAITING.
+PARENT, IS_CYCLE, FIRST, WAITING = range(4)
+# Fields of `counts`: the nests, those that wait, the vertices `to_do`, and those that are done.
+NESTS, WAITS, TO_DO, DONE = range(4)
+
+
+@kernel
+def _new_nest(nests: Ids, counts: Ids, parent: int, waits: bool) -> int:
+    nest = int(np.int64(counts[NESTS]))
+    nests[PARENT, nest] = parent
+    counts[NESTS] += 1
+    if waits:
+        nests[WAITING, counts[WAITS]] = nest
+        counts[WAITS] += 1
+    return nest
+
+
+@kernel
+def _largest_cut(flow: Flow, state: Ids, escapes: Ids, v: int, tie: float, side: Index) -> int:
+    """Write to `side` the open vertices that a maximum flow from v leaves no way to the sink.
+
+    Return their number. They are connected, so it is enough to try the neighbours of those found.
+    """
+    start, head, residual, seen, queue = flow.start, flow.head, flow.residual, flow.seen, flow.queue
+    counters = flow.counters
+    size = done = 0
+    arc = end = start[v]
+    u = v
+    while True:
+        if state[u] == OPEN and escapes[u] != v:
+            stamp = counters[STAMP] = counters[STAMP] + 1
+            seen[u], queue[0], taken, reached = stamp, u, 0, 1
+            while taken < reached and escapes[u] != v:
+                x, taken = queue[taken], taken + 1
+                for out in range(start[x], start[x + 1]):
+                    counters[WORK] += 1
+                    y = head[out]
+                    if residual[out] > tie and seen[y] != stamp and state[y] <= OPEN:
+                        if state[y] == SINK or escapes[y] == v:
+                            escapes[u] = escapes[x] = v
+                            break
+                        seen[y], queue[reached], reached = stamp, y, reached + 1
+            if escapes[u] != v:
+                for i in range(reached):
+                    side[size], state[queue[i]], size = queue[i], OPEN + 1, size + 1
+        while arc == end:
+            if done == size:
+                return size
+            arc, end, done = start[side[done]], start[side[done] + 1], done + 1
+        u, arc = np.int64(head[arc]), arc + 1
+
+
+@kernel
+def _open_chain(
+    flow: Flow,
+    state: Ids,
+    vertices: Ids,
+    nests: Ids,
+    counts: Ids,
+    visits: Ids,
+    layers: Floats,
+    members: Index,
+    least: float,
+    tie: float,
+) -> None:
+    """Divide the newest waiting nest by one chain. Leave in `members` the vertices to try next."""
+    start, head, capacity = flow.start, flow.head, flow.capacity
+    counts[WAITS] -= 1
+    nest = np.int64(nests[WAITING, counts[WAITS]])
+    size, v = 0, nests[FIRST, nest]
+    while v >= 0:
+        members[size], state[v], visits[v, INDEX], visits[v, COMPONENT] = v, OPEN, -1, -1
+        size, v = size + 1, vertices[NEXT, v]
+    source, heaviest = 0, 0.0
+    for u in members[:size]:
+        for arc in range(start[u], start[u + 1]):
+            if state[head[arc]] == SINK and capacity[arc] > heaviest:
+                source, heaviest = np.int64(u), capacity[arc]
+        flow.counters[WORK] += 4 * (start[u + 1] - start[u])
+    send(flow, state, np.int64(SINK), source, np.int64(-1), least + 2 * tie, np.int64(NEVER))
+    count = depth_first.search(start, head, flow.residual, tie, members[:size], False, visits)
+
+    # By layer: its cut, its weight to the layer before, and then the nest that holds it.
+    cut, link, home = layers[0], layers[1], layers[2]
+    cut[:count], link[:count] = 0.0, 0.0
+    for u in members[:size]:
+        layer = visits[u, COMPONENT]
+        for arc in range(start[u], start[u + 1]):
+            other = visits[head[arc], COMPONENT] if state[head[arc]] == OPEN else -2
+            cut[layer] += capacity[arc] * (other != layer)
+            link[layer] += capacity[arc] * (other == layer - 1)
+    cut[0] = np.inf  # the first layer is the chain's first cut, and needs no second nest
+    for layer in range(count - 1, 0, -1):
+        home[layer], in_row = nest, False
+        if cut[layer] <= least + tie:
+            home[layer], nests[IS_CYCLE, nest] = _new_nest(nests, counts, nest, True), True
+            in_row = cut[layer - 1] <= least + tie and 2 * link[layer] >= least - tie
+        if not in_row:
+            nest = _new_nest(nests, counts, nest, False)
+    home[0] = nest
+
+    kept = 0
+    for u in members[:size]:
+        layer = visits[u, COMPONENT]
+        nest = vertices[HOME, u] = int(home[layer])
+        if cut[layer] <= least + tie:
+            state[u], vertices[NEXT, u], nests[FIRST, nest] = SINK, nests[FIRST, nest], u
+        elif u == source:
+            state[u] = SINK
+        else:
+            members[kept], vertices[ESCAPES, u], kept = u, -1, kept + 1
+    scatter(members[:kept])
+    counts[TO_DO] = kept
+    counts[DONE] += 1
+
+
+@kernel
+def nest_cuts(
+    flow: Flow,
+    state: Ids,
+    vertices: Ids,
+    nests: Ids,
+    counts: Ids,
+    visits: Ids,
+    layers: Floats,
+    to_do: Index,
+    side: Index,
+    least: float,
+    tie: float,
+    budget: int,
+) -> bool:
+    """Go on for about `budget` arcs. Return whether all cuts within `tie` of `least` are nested."""
+    flow.counters[WORK] = 0
+    while flow.counters[WORK] <= budget:
+        if counts[TO_DO] == 0:
+            if counts[WAITS] == 0:
+                return True
+            _open_chain(flow, state, vertices, nests, counts, visits, layers, to_do, least, tie)
+            continue
+        counts[TO_DO] -= 1
+        v, size = np.int64(to_do[counts[TO_DO]]), 0
+        if state[v] == SINK:
+            continue
+        missing = send(
+            flow, state, np.int64(SINK), v, np.int64(-1), least + 2 * tie, np.int64(NEVER)
+        )
+        if missing >= tie:
+            size = _largest_cut(flow, state, vertices[ESCAPES], v, tie, side)
+        state[v] = SINK
+        counts[DONE] += size <= 1
+        if size > 0:
+            nest = _new_nest(nests, counts, np.int64(vertices[HOME, v]), size > 1)
+            for u in side[:size]:
+                state[u], vertices[HOME, u] = SINK, nest
+                vertices[NEXT, u], nests[FIRST, nest] = nests[FIRST, nest], u
+    return False

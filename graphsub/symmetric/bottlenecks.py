@@ -1,0 +1,179 @@
+"""Cheap cuts that leave many elements on both sides."""
+
+import hashlib
+import math
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from graphsub.arrays import Ints
+from graphsub.errors import InfeasibleError, whole_number
+from graphsub.functions.cut import as_symmetric
+from graphsub.functions.oracle import SetFunction
+from graphsub.results import Solution
+from graphsub.runtime import stop_if_abandoned
+from graphsub.symmetric.cut_tree import Progress, RootedForest, cut_tree
+from graphsub.symmetric.extreme_sets import merge_flat_pairs
+from graphsub.symmetric.extreme_tree import Region
+from graphsub.symmetric.separator import separator
+
+# The regions between which cuts are taken. Each costs an ordering and an s-t cut.
+REGIONS = 12
+# The extreme sets of a contracted graph are listed up to this product of its blocks and edges.
+EXTREME_WORK = 5_000_000
+
+
+def bottlenecks(
+    f: Any, top: int = 10, min_size: int = 2, *, progress: Progress | None = None
+) -> list[Solution]:
+    """Find cheap cuts with at least `min_size` elements on each side. The list is not exhaustive.
+
+    The candidates are the cuts of `cut_tree`, the minimum cuts between regions of `min_size`
+    elements that lie far apart, and the cheap extreme sets. On a graph, both sides are connected.
+    In a disconnected graph a component is a cut of value 0, and the sides of any other cut are
+    counted within its component.
+
+    Parameters
+    ----------
+    f
+        A symmetric submodular `SetFunction`, or a graph.
+    top
+        The most cuts to return.
+    min_size
+        The fewest elements that a side may have.
+    progress
+        As for `cut_tree`, which takes most of the time.
+
+    Returns
+    -------
+    list of Solution
+        The smaller sides of distinct cuts, the cheapest first, and among equals the largest.
+        `lower_bound` is the global minimum, so `optimal` marks the cuts that nothing beats.
+
+    Notes
+    -----
+    Guarantee: none; the cheapest cut with a minimum size is NP-hard to find. Cost: one cut tree,
+    a dozen s-t cuts, and the extreme sets of what contraction leaves, if that is small.
+
+    Examples
+    --------
+    >>> import graphsub as gs
+    >>> edges = [(0, 1), (1, 2), (2, 3), (3, 4), (4, 5)]
+    >>> gs.bottlenecks(gs.CutFunction.from_edges(6, edges, [1, 9, 3, 4, 9]), top=2)
+    [Solution(subset=[0, 1, 2], value=3), Solution(subset=[4, 5], value=4)]
+    """
+    function = as_symmetric(f, "bottlenecks")
+    top, min_size = whole_number(top, "top", 1), whole_number(min_size, "min_size", 1)
+    if 2 * min_size > function.n:
+        raise InfeasibleError(
+            f"two sides of {min_size:,} need {2 * min_size:,} elements, and there are "
+            f"{function.n:,}; lower min_size"
+        )
+    tree = cut_tree(function, progress=progress)
+    forest = tree._rooted
+    found = _Ranking(function, forest, top, min_size)
+    for side in _tree_sides(forest, top + 1, min_size):  # two components are one cut
+        found.offer(side)
+    if found.threshold > 0:
+        for side in _sides_between_regions(function, forest, min_size):
+            found.offer(side)
+        for side in _extreme_sides(function, found):
+            found.offer(side)
+    connected = len(tree._costs) == function.n - 1
+    least = tree._empty + (max(0.0, tree._costs.min() - tree._error) if connected else 0.0)
+    return [Solution(side, value, min(value, least), function) for value, side in found.best]
+
+
+class _Ranking:
+    """The cheapest distinct cuts so far that have large enough sides."""
+
+    def __init__(self, f: SetFunction, forest: RootedForest, top: int, min_size: int) -> None:
+        self._f, self._forest, self._top, self.min_size = f, forest, top, min_size
+        self._seen: set[bytes] = set()
+        self.best: list[tuple[float, Ints]] = []
+
+    @property
+    def threshold(self) -> float:
+        """What a cut must cost less than, from f({}), to enter the ranking."""
+        full = len(self.best) == self._top
+        return self.best[-1][0] - self._f._empty_value() if full else math.inf
+
+    def offer(self, members: Ints) -> None:
+        """Consider a component, or a part of one."""
+        stop_if_abandoned()
+        side = np.zeros(self._f.n, np.bool_)
+        side[members] = True
+        rest = (self._forest.root == self._forest.root[members[0]]) & ~side
+        halves = np.flatnonzero(side), np.flatnonzero(rest if rest.any() else ~side)
+        smaller = min(halves, key=lambda half: (len(half), half[:1].tolist()))
+        key = hashlib.sha256(smaller.tobytes()).digest()
+        if len(smaller) < self.min_size or key in self._seen:
+            return
+        self._seen.add(key)
+        if not rest.any() or all(map(self._is_one_piece, halves)):
+            self.best.append((self._f(smaller), smaller))
+            self.best.sort(key=lambda cut: (cut[0], -len(cut[1])))
+            del self.best[self._top :]
+
+    def _is_one_piece(self, side: Ints) -> bool:
+        """Two unrelated leaves are two cuts, and no bottleneck."""
+        if self._f._edges() is None:
+            return True
+        return self._f._split(side)._contraction().inseparable(sys.float_info.min).remaining == 1
+
+
+def _tree_sides(forest: RootedForest, most: int, min_size: int) -> Iterator[Ints]:
+    """Yield the cheapest subtrees and whole trees whose cuts have large enough sides."""
+    is_root = forest.forest.parent < 0
+    whole = np.where(is_root, len(is_root), forest.size[forest.root])
+    smaller = np.minimum(forest.size, whole - forest.size)
+    # The largest component is the other side of all the rest, which is a heap of unrelated parts.
+    smaller[forest.size.argmax()] = 0
+    large = np.flatnonzero(smaller >= min_size)
+    for top in large[np.lexsort((-smaller[large], forest.cost[large]))[:most]]:
+        yield forest.side(top, inner=True)
+
+
+def _sides_between_regions(f: SetFunction, forest: RootedForest, size: int) -> Iterator[Ints]:
+    """Yield minimum cuts from regions of the largest component to the first of them.
+
+    A region is the start of a maximum adjacency ordering. Each grows from the element that all the
+    earlier orderings reach latest.
+    """
+    members = forest.side(int(forest.size.argmax()), inner=True)
+    if len(members) < 2 * size:
+        return
+    part = f if len(members) == f.n else f._split(members)
+    state, cut = part._contraction(), separator(part)
+    first = state.grown_from(int(state.scores.argmax()))
+    earliest = np.argsort(first)
+    for _ in range(min(REGIONS, part.n - 1)):
+        order = state.grown_from(int(earliest.argmax()))
+        earliest[order] = np.minimum(earliest[order], np.arange(part.n))
+        inside, outside = np.zeros((2, part.n), np.bool_)
+        inside[order[:size]] = True
+        outside[first[~inside[first]][:size]] = True
+        yield members[cut(inside, outside).side]
+
+
+def _extreme_sides(f: SetFunction, found: _Ranking) -> Iterator[Ints]:
+    """Yield the extreme sets that may enter the ranking; of a large kernel, only the blocks."""
+    region = Region.whole(f, f._contraction())
+    while not region.contract(found.threshold):
+        stop_if_abandoned()
+    state = region.state
+    if state.count < 2:
+        return
+    if state.edges is None or state.count * state.edges.m <= EXTREME_WORK:
+        merge_flat_pairs(region)
+    else:
+        region.retire(np.bincount(region.block_of) >= found.min_size)
+    tree = region.found.tree(found.threshold)
+    sizes = tree._stop - tree._start
+    large = np.flatnonzero((np.minimum(sizes, f.n - sizes) >= found.min_size) & (tree._cost > 0))
+    for index in large[np.argsort(tree._cost[large], kind="stable")].tolist():
+        if tree._cost[index] >= found.threshold:
+            return
+        yield tree._members(index)

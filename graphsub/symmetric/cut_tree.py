@@ -1,0 +1,281 @@
+"""The Gomory-Hu tree, by Gusfield's method."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from graphsub.arrays import Floats, Ids, Ints, Mask
+from graphsub.errors import InputError
+from graphsub.flows.blocks import Blocks, Forest
+from graphsub.functions.cut import as_symmetric
+from graphsub.functions.oracle import Edges, SetFunction
+from graphsub.graphs.adjacency import LONG_PASS, Adjacency
+from graphsub.graphs.conversion import to_igraph
+from graphsub.kernels.cuts import gusfield
+from graphsub.kernels.cuts.local_flow import scatter, zero_flow
+from graphsub.kernels.heap import new_heap, set_key
+from graphsub.names import NameIndex, label_text
+from graphsub.results import Solution
+from graphsub.rounding import relative_gap
+from graphsub.runtime import interruptible, stop_if_abandoned
+from graphsub.symmetric.separator import FlowSeparator, Separator, separator
+
+if TYPE_CHECKING:
+    import igraph
+
+Progress = Callable[[int, int], object]
+# Arcs read between two reports of progress, which are also the chances for Ctrl-C.
+BUDGET = 5_000_000
+# After this many passes over the arcs, a flow is left to the push-relabel method.
+PATIENCE = 6
+# A smaller graph is not worth taking apart at its cut vertices.
+FEW_VERTICES = 200
+
+
+def cut_tree(f: Any, *, progress: Progress | None = None) -> CutTree:
+    """Return a tree that holds a minimum cut between every two elements.
+
+    The lightest edge on the path between two elements has the value of their minimum cut, and
+    removing it leaves the two sides of that cut.
+
+    Parameters
+    ----------
+    f
+        A symmetric submodular `SetFunction`, or a graph.
+    progress
+        Called now and then with the number of cuts taken, and the number needed.
+
+    Returns
+    -------
+    CutTree
+
+    Notes
+    -----
+    Guarantee: exact. Cost: n - 1 minimum cuts between two elements, in linear memory. On a graph
+    or a hypergraph they are flows, most of which stay near their source.
+
+    References
+    ----------
+    D. Gusfield, "Very simple methods for all pairs network flow analysis", SIAM J. Comput. 19
+    (1990).
+
+    Examples
+    --------
+    >>> import graphsub as gs
+    >>> ring = gs.CutFunction.from_edges(4, [(0, 1), (1, 2), (2, 3), (3, 0)], [5, 1, 5, 2])
+    >>> tree = gs.cut_tree(ring)
+    >>> tree.value(0, 1), tree.cut(3, 0)
+    (6.0, Solution(subset=[2, 3], value=3))
+    """
+    function = as_symmetric(f, "cut_tree")
+    if function.n == 0:
+        raise InputError("a cut tree needs at least 1 element")
+    edges = function._edges()
+    tree = _Gusfield.of(function) if edges is None else _LocalFlows(edges)
+    done = 0
+    while done < len(tree.leaves):
+        stop_if_abandoned()
+        done = tree.advance(done)
+        if progress is not None:
+            progress(done, len(tree.leaves))
+    return CutTree(function, *tree.edges(), tree.error)
+
+
+class _Gusfield:
+    """Starts from a star in each block, and splits the leaves off one by one, by falling degree."""
+
+    _separator: Separator
+    _empty = 0.0  # the value of the empty set
+    error = 0.0  # by how much the cuts, all together, may miss their minima
+
+    def __init__(self, degree: Floats, block: Ids, vertex: Ids) -> None:
+        n, self._vertex = len(degree), vertex
+        self._tree, self._cost = np.empty((3, n + 1), np.int64), np.zeros(n)
+        order = np.arange(n, dtype=np.uint32)
+        scatter(order)
+        order = order.take((-degree).take(order).argsort(kind="stable"))
+        self.leaves = order[: gusfield.plant_stars(self._tree, order, block)]
+
+    @staticmethod
+    def of(f: SetFunction) -> _Gusfield:
+        elements = np.arange(f.n, dtype=np.int32)
+        tree = _Gusfield(f._contraction().scores, np.zeros_like(elements), elements)
+        tree._separator, tree._empty = separator(f), f._empty_value()
+        return tree
+
+    def advance(self, done: int) -> int:
+        """Split off the next leaf or more, and return how many are done then."""
+        self._split(int(self.leaves[done]))
+        return done + 1
+
+    def _split(self, s: int) -> float:
+        nodes = np.arange(len(self._cost))
+        side, value, bound = self._separator(nodes == s, self._outside(int(self._parents()[s])))
+        self.error += value - bound if relative_gap(value, bound) else 0.0
+        members = np.flatnonzero(side).astype(np.uint32)
+        gusfield.split(self._tree, self._cost, s, members, True, value - self._empty)
+        return value
+
+    def _outside(self, parent: int) -> Mask:
+        return np.asarray(np.arange(len(self._cost)) == parent)
+
+    def _parents(self) -> Ints:
+        return self._tree[gusfield.OWNER].take(self._tree[gusfield.HOOK, :-1])
+
+    def edges(self) -> tuple[Ids, Floats]:
+        """Return the tree's edges that cost more than the empty set, and by how much."""
+        (children,) = (self._cost > 0).nonzero()
+        ends = np.array([children, self._parents().take(children)]).T
+        return self._vertex.take(ends), self._cost.take(children)
+
+
+class _LocalFlows(_Gusfield):
+    """Leaves the steps to a kernel, for as long as its augmenting paths do well."""
+
+    def __init__(self, edges: Edges) -> None:
+        block, vertex = np.zeros(edges.n, np.int32), np.arange(edges.n, dtype=np.int32)
+        if isinstance(edges, Adjacency) and edges.n > FEW_VERTICES:
+            edges, block, vertex = Blocks.of(edges)
+        self._degree, self._separator = edges.degrees(), (flows := FlowSeparator(edges))
+        super().__init__(self._degree, block, vertex)
+        self._flow, self._groups = (
+            zero_flow(*flows.network),
+            np.empty((4, flows.network.n), np.int32),
+        )
+        self._heap, self._waiting = new_heap(edges.n), 0
+
+    def advance(self, done: int) -> int:
+        arcs = len(self._flow.head)
+        state = self._flow, self._tree, self._cost, self.leaves, self._degree, self._groups
+        limits = done, self._waiting, BUDGET, PATIENCE * (arcs + 1000)
+        done, self._waiting, stuck = interruptible(
+            lambda: gusfield.split_by_flows(*state, *self._heap, *limits),
+            long=PATIENCE * arcs > LONG_PASS,
+        )
+        if not stuck:
+            return done
+        s = int(self.leaves[done])
+        self._waiting = set_key(*self._heap, self._waiting, s, self._split(s))
+        return done + 1
+
+    def _outside(self, parent: int) -> Mask:
+        group = self._groups[gusfield.GROUP, : len(self._cost)]
+        return np.asarray(group == group[parent])
+
+
+class CutTree:
+    """A Gomory-Hu tree. Its methods take vertices by name."""
+
+    def __init__(self, f: SetFunction, ends: Ids, costs: Floats, error: float) -> None:
+        # The edges that cost no more than the empty set are left out, so these form a forest.
+        self._f, self._ends, self._costs, self._error = f, ends, costs, error
+        self._index = NameIndex(f.names)
+
+    def __repr__(self) -> str:
+        return f"CutTree(n={self._f.n})"
+
+    def value(self, u: Hashable, v: Hashable) -> float:
+        """Return the value of a minimum cut between two vertices.
+
+        Parameters
+        ----------
+        u, v
+            Their names.
+
+        Returns
+        -------
+        float
+        """
+        below = self._lightest(*self._positions(u, v))
+        return self._empty + (0.0 if below is None else float(self._rooted.cost[below]))
+
+    def cut(self, u: Hashable, v: Hashable) -> Solution:
+        """Return a minimum cut between two vertices.
+
+        Parameters
+        ----------
+        u, v
+            Their names.
+
+        Returns
+        -------
+        Solution
+            The side of `u`, within its own component.
+        """
+        first, second = self._positions(u, v)
+        rooted, below = self._rooted, self._lightest(first, second)
+        if below is None:
+            subset = rooted.side(rooted.root[first], inner=True)
+        else:
+            subset = rooted.side(below, inner=rooted.holds(below, first))
+        value = self._f(subset)
+        return Solution(subset, value, max(min(value, self._empty), value - self._error), self._f)
+
+    def to_igraph(self) -> igraph.Graph:
+        """Return the tree as an igraph graph.
+
+        Returns
+        -------
+        igraph.Graph
+            Its edges have the attribute ``weight``, and its vertices ``name`` if they have names.
+        """
+        roots = np.flatnonzero(self._rooted.forest.parent < 0)
+        links = np.column_stack([roots[1:], np.full(len(roots) - 1, roots[0])])
+        tree = to_igraph(self._f.n, np.vstack([self._ends, links]))
+        tree.es["weight"] = (np.append(self._costs, np.zeros(len(links))) + self._empty).tolist()
+        if not isinstance(self._f.names, range):
+            tree.vs["name"] = list(self._f.names)
+        return tree
+
+    @cached_property
+    def _empty(self) -> float:
+        return self._f._empty_value()
+
+    @cached_property
+    def _rooted(self) -> RootedForest:
+        return RootedForest(self._f.n, self._ends, self._costs)
+
+    def _positions(self, u: Hashable, v: Hashable) -> tuple[int, int]:
+        first, second = self._index.find(u, "vertex"), self._index.find(v, "vertex")
+        if first == second:
+            raise InputError(f"a cut needs two vertices, got {label_text(u)!r} twice")
+        return first, second
+
+    def _lightest(self, u: int, v: int) -> int | None:
+        """Return the lower end of the lightest edge between u and v, if there is a path."""
+        rooted, path = self._rooted, []
+        if rooted.root[u] != rooted.root[v]:
+            return None
+        for end, other in (u, v), (v, u):
+            while not rooted.holds(end, other):
+                path.append(end)
+                end = int(rooted.forest.parent[end])
+        return path[int(rooted.cost[path].argmin())]
+
+
+class RootedForest:
+    """A weighted forest, in which each subtree is a run of one order of the vertices."""
+
+    def __init__(self, n: int, ends: Ids, costs: Floats) -> None:
+        self.forest = Forest.of(Adjacency.from_edges(n, ends, costs))
+        parent, self._order = self.forest.parent, self.forest.order()
+        self.size = self.forest.stop - self.forest.preorder
+        self.cost = np.zeros(n)  # of the edge to the parent
+        self.cost[np.where(parent[ends[:, 0]] == ends[:, 1], ends[:, 0], ends[:, 1])] = costs
+        roots = self._order[parent[self._order] < 0]
+        self.root = np.repeat(roots, self.size[roots])[self.forest.preorder]
+
+    def holds(self, top: int, v: int) -> bool:
+        """Whether v lies in the subtree of `top`."""
+        return bool(self.forest.preorder[top] <= self.forest.preorder[v] < self.forest.stop[top])
+
+    def side(self, top: int, *, inner: bool) -> Ints:
+        """Return, sorted, the subtree of `top`, or else the rest of its tree."""
+        begin, stop, root = self.forest.preorder, self.forest.stop, self.root[top]
+        if inner:
+            return np.sort(self._order[begin[top] : stop[top]])
+        return np.sort(self._order[np.r_[begin[root] : begin[top], stop[top] : stop[root]]])

@@ -1,0 +1,53 @@
+import networkx as nx
+import pytest
+
+import graphsub as gs
+from tests import reference
+from tests.symmetric.cuts import close, small_instances
+
+
+@pytest.mark.parametrize("kind", reference.KINDS)
+def test_cuts_are_distinct_sorted_large_enough_and_rightly_bounded(kind):
+    for rng, f, cuts in small_instances(kind, least=4):
+        size, everything = int(rng.integers(1, 3)), frozenset(range(f.n))
+        found = gs.bottlenecks(f, 4, size)
+        sides = [frozenset(cut.subset.tolist()) for cut in found]
+        assert len({*sides, *(everything - side for side in sides)}) == 2 * len(found) <= 8
+        assert all(size <= len(side) <= f.n / 2 for side in sides)
+        assert [cut.value for cut in found] == close(sorted(cuts[side] for side in sides))
+        assert all(cut.lower_bound == close(min(cuts.values())) for cut in found)
+        if size == 1:
+            assert found[0].value == close(min(cuts.values()))
+
+
+def test_a_planted_cut_behind_cheaper_leaves():
+    graph = nx.disjoint_union(nx.complete_graph(10), nx.complete_graph(12))
+    graph.add_edges_from([(0, 10), (1, 11), (2, 12), (5, 30), (15, 31), (31, 32)])
+    pair, planted = gs.bottlenecks(graph, top=2)
+    assert (pair.names, pair.value) == ([31, 32], 1)
+    assert sorted(planted.cut_edges) == [(0, 10, 1), (1, 11, 1), (2, 12, 1)]
+    assert gs.bottlenecks(graph, min_size=3)[0].names == planted.names
+
+
+def test_a_cut_that_is_in_no_cut_tree():
+    """Every two vertices are parted more cheaply by cutting one of them off."""
+    graph = nx.disjoint_union(*[nx.grid_2d_graph(20, 20, periodic=True)] * 2)
+    graph.add_edges_from((v, 400 + v) for v in range(0, 400, 40))
+    best = gs.bottlenecks(graph, min_size=20)[0]
+    assert (best.value, len(best.subset), best.optimal) == (10, 400, False)
+
+
+def test_sides_are_counted_within_a_component():
+    graph = nx.disjoint_union_all([nx.star_graph(1), nx.barbell_graph(4, 0), nx.empty_graph(3)])
+    graph.add_edge(2, "leaf")
+    found = gs.bottlenecks(graph, top=2)
+    assert [(cut.names, cut.value) for cut in found] == [([0, 1], 0), ([6, 7, 8, 9], 1)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [({"top": 0}, "top must"), ({"min_size": 1.5}, "min_size must"), ({"min_size": 3}, "need 6")],
+)
+def test_bad_arguments_are_named(arguments, message):
+    with pytest.raises(gs.InputError, match=message):
+        gs.bottlenecks(nx.path_graph(5), **arguments)

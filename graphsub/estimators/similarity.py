@@ -19,7 +19,7 @@ Progress = Callable[[float, float], object]
 MAX_NEIGHBOUR_PAIRS = 50_000_000
 _QUERIES = 2_000  # rows between two reports of progress
 # In a table of nearly all numbers, the share of a row's edge weight that ignores its categories.
-_NUMBERS_ALONE = 0.3
+_NUMBERS_ALONE = 0.36
 _BRIDGE = 0.01  # the weight of the shortest edge between components; a neighbour's is up to 1
 
 
@@ -160,9 +160,12 @@ def _nearest(
     points: Floats, queries: Floats | None, count: int, progress: Progress = lambda *_: None
 ) -> tuple[Ints, Floats]:
     """Return up to `count` of the `points` for each query, and their closeness, from 1/e to 1."""
+    from scipy.spatial import KDTree
     from sklearn.neighbors import NearestNeighbors
 
-    own = queries is None
+    # In the order of a k-d tree's leaves, near points are near in memory: that halves the time.
+    own, order = queries is None, KDTree(points, leafsize=64).indices
+    points = points[order]
     asking = points if queries is None else queries
     index = NearestNeighbors(n_neighbors=min(count + own, len(points))).fit(points)
     parts = [asking[row : row + _QUERIES] for row in range(0, len(asking), _QUERIES)]
@@ -174,7 +177,8 @@ def _nearest(
     distances, heads = (np.vstack(part)[:, int(own) :] for part in zip(*found, strict=True))
     # Each row has its own scale, so that sparse regions hold together as well as dense ones.
     reach = np.maximum(distances[:, -1:], np.finfo(np.float64).tiny)
-    return heads, np.exp(-((distances / reach) ** 2))
+    rows = np.argsort(order) if own else slice(None)
+    return order[heads[rows]], np.exp(-((distances / reach) ** 2))[rows]
 
 
 def _bridges(points: Floats, pairs: Ints) -> tuple[Ints, Floats]:

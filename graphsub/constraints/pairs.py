@@ -80,9 +80,14 @@ def _first(members: Ints, follows: np.ndarray) -> tuple[int, int] | None:
 
 def joined_blocks(n: int, sets: Sequence[Ints]) -> Ints:
     """Number the blocks 0, 1, ... that arise when the members of each set are merged."""
+    return components(n, *links(sets))
+
+
+def links(sets: Sequence[Ints]) -> tuple[Ints, Ints]:
+    """Return the ends of the edges of a path through each set."""
     members, owner = flattened(sets)
     linked = np.diff(owner) == 0
-    return components(n, members[:-1][linked], members[1:][linked])
+    return members[:-1][linked], members[1:][linked]
 
 
 def components(n: int, tails: np.ndarray, heads: np.ndarray) -> Ints:

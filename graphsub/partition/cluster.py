@@ -105,7 +105,8 @@ def cluster(
     Notes
     -----
     Guarantee: the demands always hold. With the objective ``"cut"`` and no demand but that some
-    group meets its share, auto is within twice the optimum. Otherwise it is a heuristic.
+    group meets its share, auto is within twice the optimum; on graphs and hypergraphs also with
+    `together`, or with all groups kept whole. Otherwise it is a heuristic.
 
     Examples
     --------

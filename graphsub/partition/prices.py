@@ -8,6 +8,10 @@ from graphsub.partition.result import Incumbent
 from graphsub.partition.solve import certify, check_request, find, sharing
 from graphsub.results import Partition
 
+# Up to this many vertices the search does as well without size bounds as the knapsack, whose
+# kernels a size-bounded run then need not compile.
+SEARCH_SUFFICES = 64
+
 
 def solve_and_price(problem: Problem, options: Options) -> tuple[Partition, dict[str, Ints | None]]:
     """Like `solve`, but also return for each kind of demand the best labels found without it.
@@ -24,6 +28,7 @@ def solve_and_price(problem: Problem, options: Options) -> tuple[Partition, dict
     searching = sharing(options, 0.5 if options.certify else 1)
     best, method = find(problem, sharing(searching, 2 / 3 if problem.demands else 1))
     free = replace(searching, method="auto", start=None, certify=False)
+    relax = problem.sizes is None or problem.function.n > SEARCH_SUFFICES
     found: dict[str, Incumbent] = {}
     for done, kind in enumerate(problem.demands):
         if free.deadline.passed:
@@ -31,7 +36,7 @@ def solve_and_price(problem: Problem, options: Options) -> tuple[Partition, dict
         assert best.labels is not None
         turn = sharing(free, 1 / (len(problem.demands) - done))
         turn = replace(turn, method="exact") if method == "exact" else turn
-        found[kind] = find(best.problem.without(kind), turn, [best.labels])[0]
+        found[kind] = find(best.problem.without(kind), turn, [best.labels], relax=relax)[0]
         if method in ("auto", "exact"):  # the paper's methods return their own partitions
             best.offer(found[kind].labels)
     certify(best, options)

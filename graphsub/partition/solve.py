@@ -7,17 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from graphsub.arrays import Ints
-from graphsub.errors import InfeasibleError, InputError, warn
+from graphsub.errors import InfeasibleError, InputError
 from graphsub.functions.cut import CutFunction
 from graphsub.functions.oracle import SetFunction
 from graphsub.partition import infeasible
 from graphsub.partition.bounds.certify import lower_bound
 from graphsub.partition.bounds.exact import check_exact_size, solve_exactly
-from graphsub.partition.bounds.unbounded import graph_bound
 from graphsub.partition.knapsack.extreme_knapsack import ExtremeKnapsack
-from graphsub.partition.knapsack.improved import improve_on_knapsack, offer_gsa
 from graphsub.partition.knapsack.local_search import improve
-from graphsub.partition.numbering import fitted
+from graphsub.partition.knapsack.relaxation import by_gsa, further_demands, offer_relaxation
 from graphsub.partition.objectives import Cut
 from graphsub.partition.parallel_splitting import split_in_parallel
 from graphsub.partition.problem import Options, Problem
@@ -28,9 +26,6 @@ from graphsub.runtime import Deadline
 
 # Auto finishes with the exact method up to this many elements.
 EXACT_FINISH = 12
-# Size bounds are loose, and the knapsack's partition may meet them, if one cluster may hold this
-# share of the total.
-LOOSE = 0.75
 # Further demands on a function without edges take an oracle call for each pair of elements.
 MOST_PAIRED = 2000
 
@@ -56,7 +51,7 @@ def check_request(problem: Problem, options: Options) -> None:
     """Refuse by name what the method, or the function, cannot honour."""
     f, method = problem.function, options.method
     f._require_symmetric("cluster")
-    further = _further_demands(problem)
+    further = further_demands(problem)
     if method not in ("auto", "exact"):
         if "sizes" in further:
             raise InputError(
@@ -83,15 +78,6 @@ def check_request(problem: Problem, options: Options) -> None:
         check_exact_size(problem)
 
 
-def _further_demands(problem: Problem) -> list[str]:
-    """Return the demands beyond the paper's, which is that some group meets its share."""
-    further = [kind for kind in problem.demands if kind != "groups"]
-    quotas = problem.quotas
-    if quotas is not None and quotas.require_all and len(quotas.eligible) > 1:
-        further.append("require='all'")
-    return further
-
-
 def sharing(options: Options, share: float) -> Options:
     """Return `options` with this share of the time that is left."""
     return replace(options, deadline=Deadline(options.deadline.remaining * share))
@@ -102,18 +88,24 @@ def find(
     options: Options,
     starts: Sequence[Ints] = (),
     knapsack: ExtremeKnapsack | None = None,
+    *,
+    relax: bool = True,
 ) -> tuple[Incumbent, str]:
-    """Return a feasible partition, no worse than any feasible start, and the method behind it."""
+    """Return a feasible partition, no worse than any feasible start, and the method behind it.
+
+    The paper's problem comes first, unless `relax` is off. If its answer breaks a demand, the
+    multilevel search takes over. The exact method finishes small problems.
+    """
     f, method = problem.function, options.method
     if method == "gsa":
-        return _by_gsa(problem, options, knapsack)
+        return by_gsa(problem, options, knapsack)
     if method == "lemma1":
         return split_in_parallel(problem), method
     if problem.objective != Cut() and (scale := problem.objective.value_per_cost(f)):
-        best, method = find(replace(problem, objective=Cut()), options, starts, knapsack)
-        return replace(
-            best, problem=problem, cost=best.cost / scale, bound=best.bound / scale
-        ), method
+        plain = replace(problem, objective=Cut())
+        best, method = find(plain, options, starts, knapsack, relax=relax)
+        best.problem, best.cost, best.bound = problem, best.cost / scale, best.bound / scale
+        return best, method
     best = Incumbent(problem)
     starts = [*starts] if options.start is None else [options.start, *starts]
     for labels in starts:
@@ -123,7 +115,7 @@ def find(
     if exact and options.effort == "strong":  # which would use up any time limit
         heuristic = replace(heuristic, effort="default")
 
-    relaxed = offer_relaxation(best, heuristic, knapsack)
+    relaxed = offer_relaxation(best, heuristic, knapsack) if relax else None
     failure = InfeasibleError("none was found")
     if method != "knapsack" and not best.proved:
         suffices = relaxed is not None and not problem.check(relaxed)
@@ -158,53 +150,6 @@ def certify(best: Incumbent, options: Options) -> bool:
     if options.method in ("auto", "exact"):  # the paper's methods return their own partitions
         best.offer(found.labels)
     return found.interrupted
-
-
-def offer_relaxation(
-    best: Incumbent, options: Options, knapsack: ExtremeKnapsack | None = None
-) -> Ints | None:
-    """Solve the paper's problem, whose bound holds under any further demand, where that pays.
-
-    Return its labels. If they meet the further demands, they keep the factor 2.
-    """
-    problem = best.problem
-    f, k, sizes = problem.function, problem.k, problem.sizes
-    if k is None or problem.objective.uses_volume:
-        return None
-    if sizes is not None and sizes.host_room(k) < LOOSE * sizes.weights.sum():
-        return None
-    quotas = problem.quotas and replace(problem.quotas, require_all=False)
-    relaxed = _by_knapsack(Problem(f, k, quotas=quotas), knapsack)
-    assert relaxed.labels is not None
-    labels = fitted(problem, relaxed.labels)
-    if best.offer(labels) and options.method != "knapsack":
-        improve_on_knapsack(relaxed, options)
-        improved = fitted(problem, relaxed.labels)
-        labels = improved if best.offer(improved) else labels
-    best.raise_bound(problem.objective.cost_bound(f, k, relaxed.bound))
-    return labels if problem.objective.value_per_cost(f) else None
-
-
-def _by_knapsack(problem: Problem, knapsack: ExtremeKnapsack | None) -> Incumbent:
-    f, k = problem.function, problem.k
-    assert k is not None
-    labels, cost, bound = (knapsack or ExtremeKnapsack(f, k)).solve(problem.quotas)
-    offset = k * f._empty_value()
-    best = Incumbent(problem, labels, cost + offset, bound + offset)
-    if not best.proved:
-        best.raise_bound(graph_bound(f, k, bound) + offset)
-    return best
-
-
-def _by_gsa(
-    problem: Problem, options: Options, knapsack: ExtremeKnapsack | None
-) -> tuple[Incumbent, str]:
-    fallback = _by_knapsack(problem, knapsack)
-    best = Incumbent(problem, bound=fallback.bound)
-    if offer_gsa(best, options) is not None:
-        return best, "gsa"
-    warn("the time ran out before gsa finished; this is knapsack's partition")
-    return fallback, "knapsack"
 
 
 def _offer_search(best: Incumbent, options: Options, starts: Sequence[Ints]) -> None:

@@ -10,9 +10,10 @@ from graphsub.errors import InfeasibleError, InputError, real_number, warn
 from graphsub.functions.cut import as_symmetric
 from graphsub.partition.conflicts import refuse_conflicts
 from graphsub.partition.knapsack.extreme_knapsack import ExtremeKnapsack
+from graphsub.partition.knapsack.relaxation import offer_relaxation
 from graphsub.partition.problem import Options, Problem, Progress, resolve_options, resolve_problem
 from graphsub.partition.result import Incumbent
-from graphsub.partition.solve import certify, check_request, find, offer_relaxation, sharing
+from graphsub.partition.solve import certify, check_request, find, sharing
 from graphsub.results import Partition
 from graphsub.runtime import Deadline
 

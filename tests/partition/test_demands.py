@@ -173,3 +173,22 @@ def test_a_heavy_term_in_an_oracle_makes_no_false_proof(method):
         optimum = gs.cluster(cut, result.k, method="exact").value
         assert result.lower_bound <= optimum
         assert result.value == optimum or not result.optimal
+
+
+def test_vertices_and_groups_that_stay_together_keep_the_factor_2(monkeypatch):
+    monkeypatch.setattr(solve, "EXACT_FINISH", 0)
+    monkeypatch.setattr(solve, "search", None)
+    monkeypatch.setattr(solve, "certify", lambda best, options: False)
+    solved = 0
+    for seed in range(80):
+        kind = ["graph", "hypergraph"][seed % 2]
+        asked = mix(seed, kind=kind, objective="cut", kinds_of_demand=["groups"])
+        asked.arguments["together"] = [[0, 1], [2, asked.n - 1]]
+        if asked.arguments.get("require") == "all":
+            asked.arguments.update(t=1.0, group=asked.arguments["groups"][:2])
+        if (optimum := asked.optimum()) < np.inf:
+            result = gs.cluster(asked.function, **asked.arguments)
+            assert asked.at_most(result.lower_bound, optimum)
+            assert asked.at_most(result.value, 2 * result.lower_bound)
+            solved += 1
+    assert solved > 40

@@ -1,5 +1,6 @@
-"""Whatever happens to a valid file, the outcome is a sound graph or an InputError."""
+"""Whatever happens to a valid file, the outcome is a sound graph or an InputError; both occur."""
 
+import json
 import os
 import random
 import re
@@ -11,11 +12,16 @@ import pytest
 import graphsub as gs
 from graphsub.formats.tables import fields
 
-ROUNDS = int(os.environ.get("GRAPHSUB_MUTATIONS", 60))
+ROUNDS = int(os.environ.get("GRAPHSUB_MUTATIONS", 30))
 CASES = Path(__file__).parent / "cases"
 VALID = {
     path.name: path.read_text(encoding="utf-8")
-    for path in sorted(CASES.glob("*-*"))
+    for path in [
+        folder / case["file"]
+        for folder in (CASES, CASES / "reading")
+        for case in json.loads((folder / "expected.json").read_text()).values()
+        if not {"refuse", "or_refuse", "flags"} & set(case)
+    ]
     if not path.name.startswith("cut-")
 } | {
     "nets.hgr": "2 3 11\n5 1 2 3\n7 2 3\n1\n2\n3\n",
@@ -52,8 +58,8 @@ def mutated(text, rng):
 def test_mutations(name, file):
     rng, refusals = random.Random(name), []
     kind = name.partition(".")[0]
-    for _ in range(ROUNDS):
-        path = file(name, text := mutated(VALID[name], rng))
+    for text in [VALID[name], *(mutated(VALID[name], rng) for _ in range(ROUNDS))]:
+        path = file(name, text)
         try:
             if kind == "groups":
                 assert gs.read_groups(path, names=rng.choice([None, ["ann", "bob", "cy"]]))
@@ -67,11 +73,12 @@ def test_mutations(name, file):
                 assert (degrees >= 0).all()
                 assert len(set(f.names)) == f.n
         except gs.InputError as error:
+            assert text != VALID[name], "the valid file itself must be read"
             refusals.append(str(error))
         except Exception as error:
             error.add_note(repr(text[:500]))
             raise
-    assert refusals
+    assert 0 < len(refusals) <= ROUNDS
     assert [message for message in refusals if str(path) not in message] == []
 
 

@@ -77,7 +77,7 @@ def _expects(row: Row) -> bool:
     if len(rest) > 1 and all(re.fullmatch(says.ID, title) for title in rest[:2]):
         return True
     weighted = any(says.means(title, says.WEIGHTS[0]) for title in row)
-    if weighted and len(rest) > 1 and says.form_pair(*rest[:2]):
+    if len(row) > len(rest) > 1 and says.form_pair(*rest[:2]):
         return True
     return titled_ends(row if weighted or len(row) != 3 else rest[:2]) is not None
 

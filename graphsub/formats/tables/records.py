@@ -134,7 +134,8 @@ def read_records(path: PathLike, options: Options) -> Records:
             decode(path, content, options.encoding),
             content.startswith(b"\xef\xbb\xbf"),
         )
-        fields = split_table(path, text, options.separator, comments=False)
+        tabs = "tab" if extension(path) == ".tsv" and "\t" in text else None
+        fields = split_table(path, text, options.separator or tabs, comments=False)
     table = find_table(fields, options, lambda row: True, _settle, options.columns or ())
     if table.header is None and options.header is None:  # as in country,2019,2020
         words = [(at, cell) for at, cell in enumerate(table.rows.row(0)) if is_word(cell)]

@@ -172,7 +172,7 @@ def _lacks_corner(fields: Fields) -> bool:
     if not len(below) or below.widths.max() != fields.widths[0] + 1 or fields.widths[0] < 2:
         return False
     names, next_column = below.column(0), below.column(1)
-    counted = fields.widths[0] > 2 and names.texts() == [str(i + 1) for i in range(len(below))]
+    counted = fields.widths[0] > 2 and names.codes[0] in (0, 1) and all(np.diff(names.codes) == 1)
     differs = names.holds_numbers() != next_column.holds_numbers()
     return len(set(names.texts())) == len(below) and bool(fields.quoted or counted or differs)
 

@@ -51,11 +51,12 @@ def form_pair(first: str, second: str) -> bool:
     if len(ours) != len(theirs) or len(differing) != 1:
         return False
     a, b = differing[0]
-    return f"{a}:{b}" in _PAIRS.split() or name_ends(a, b)
+    roles = re.fullmatch(r"(\w{3,})(er|ing):\1(ee|ed)", f"{a}:{b}")  # as citing and cited
+    return f"{a}:{b}" in _PAIRS.split() or name_ends(a, b) or roles is not None
 
 
 def name_one_kind(first: str, second: str) -> bool:
-    """Whether the titles are roles of one kind of thing: x,y, follower,followee or user,friend."""
+    """Whether the titles are roles of one kind of thing: x,y, user,user_other or user,friend."""
     a, b = plain(first), plain(second)
     peer = means(first, PEER) or means(second, PEER)
     return peer or a[:3] == b[:3] or len(a) == len(b) == 1 or form_pair(first, second)

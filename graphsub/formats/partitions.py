@@ -45,7 +45,7 @@ class Clusters(NamedTuple):
 
     def numbers(self) -> Ints:
         """Return the labels as they were written, if all are whole numbers."""
-        if not all(name.isascii() and name.isdecimal() and len(name) < 19 for name in self.names):
+        if not all(name.isdecimal() and len(name) < 19 for name in self.names):
             return self.labels
         return np.array([*map(int, self.names), -1], np.int64)[self.labels]
 
@@ -187,7 +187,7 @@ def number_clusters(
         raise refusal(path, None, cause)
     distinct = list(dict.fromkeys(t for w, t in spelling.items() if w not in unplaced))
     if numbered:
-        distinct.sort(key=lambda label: (len(label), label))
+        distinct.sort(key=lambda label: (float(label), label))
     index = {label: at for at, label in enumerate(distinct)}
     labels = [index.get(spelling.get(label, ""), -1) for label in written]
     return Clusters(np.array(labels, np.int64), distinct)

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -21,15 +21,23 @@ Weights = tuple[str | None, Floats | None]  # with the title of the column that 
 
 
 def choose_weights(
-    path: PathLike, columns: Mapping[str, Column], options: Options, third: str | None = None
+    path: PathLike,
+    columns: Mapping[str, Column],
+    options: Options,
+    third: str | None = None,
+    text: Collection[str] = (),
 ) -> Weights:
-    """Read the column titled weight; else capacity, strength, value or count; else the `third`."""
-    if options.unweighted:
+    """Read the column titled weight; else capacity, strength, value or count; else the `third`.
+
+    Of several such, those that the file declares as `text` give way.
+    """
+    if options.unweighted or not columns:
         return None, None
     numeric = [title for title, column in columns.items() if column.holds_numbers()]
     found = [title for title in columns if means(title, WEIGHTS[0])]
     found = [t for t in found if means(t, "weight")] or found
     found = found or [title for title in numeric if means(title, WEIGHTS[1])]
+    found = [title for title in found if title not in text] or found
     if len(found) > 1:
         cause = f"{' and '.join(map(repr, found))} may each be the weight"
         raise refusal(path, None, f"{cause}; choose one with --weight-column")

@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 
+import igraph
 import pytest
 
 import graphsub as gs
@@ -69,3 +70,15 @@ def test_what_stands_beside_the_edges(data, manifest):
     assert "TexasA&M" in gs.read_function(data / "football.gml").names
     with pytest.raises(gs.InputError, match=r"line \d+: negative weight"):
         gs.read_function(data / "Hamrle1.mtx")
+
+
+def test_every_other_graph_opens_by_default(data, manifest):
+    others = [name for name in manifest if name.endswith((".gml", ".graph")) and name not in FILES]
+    assert len(others) > 5
+    for name in others:
+        f = gs.read_function(data / name)
+        if name.endswith(".graph"):
+            assert [f.n, f.m] == [*map(int, (data / name).read_text().split()[:2])]
+        else:
+            graph = igraph.Graph.Read_GML(str(data / name)).simplify()
+            assert (f.n, f.m) == (graph.vcount(), graph.ecount())

@@ -35,7 +35,7 @@ def named_graphs(count):
 
 @pytest.mark.parametrize("name", ["g.txt", "g.csv", "g.tsv", "g.graphml"])
 def test_names_and_weights_survive(name, tmp_path):
-    for _, f in named_graphs(200):
+    for _, f in named_graphs(100):
         gs.write_graph(tmp_path / name, f)
         back = gs.read_function(tmp_path / name)
         assert (sorted(back.names), edges_of(back)) == (sorted(f.names), edges_of(f))

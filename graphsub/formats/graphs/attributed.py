@@ -59,9 +59,9 @@ def list_records(
         return Fields.from_rows(path, zip((e.line for e in edges), texts, strict=True)).column(0)
 
     if options.weight_column is None:
-        weight, weights = choose_weights(
-            path, {key: column(key) for key in edge_attributes}, options
-        )
+        text = [key for key, cells in edge_attributes.items() if str in map(type, cells)]
+        columns = {key: column(key) for key in edge_attributes}
+        weight, weights = choose_weights(path, columns, options, text=text)
     else:
         weight = find_attribute(edge_attributes, str(options.weight_column), path, "edge")
         weights = read_weights(column(weight), options)

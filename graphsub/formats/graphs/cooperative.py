@@ -14,6 +14,7 @@ from graphsub.functions.class_cost import ClassCost, LabelCount
 from graphsub.functions.concave import NAMED, TwoPiece
 from graphsub.functions.cooperative import CooperativeCut
 from graphsub.graphs.edge_list import EdgeList
+from graphsub.names import NameIndex
 
 logger = logging.getLogger(__name__)
 
@@ -74,12 +75,8 @@ def find_terminals(
         raise InputError("give both --source and --target, or neither for a global cut")
     if source == target:
         raise InputError(f"the source and the target are the same vertex, {source!r}")
-    names = list(listed.names)
-    for role, name in ("source", source), ("target", target):
-        if name not in names:
-            examples = ", ".join(map(repr, names[:5]))
-            raise InputError(f"unknown {role} {name!r}: the vertices have names like {examples}")
-    return names.index(source), names.index(target)
+    index = NameIndex(listed.names)
+    return index.find(source, "source"), index.find(target, "target")
 
 
 def parse_shape(text: str) -> Shape:

@@ -42,11 +42,11 @@ def read_edge_list(path: PathLike, text: str, options: Options) -> EdgeList:
     if own := options.header is None and OWN_FIRST_LINE.match(text):
         options = replace(options, header=False, source_column=options.source_column or 1)
     fields = split_table(path, text, options.separator)
+    if options.source_column is None:
+        refuse_notations(fields)
     columns = options.source_column, options.target_column, options.weight_column
     if columns == (None, None, None) and (matrix := evident_matrix(fields, options)):
         return matrix
-    if options.source_column is None:
-        refuse_notations(fields)
     table = find_table(fields, options, _expects, _settle, columns)
     if own or all(
         map(is_number, table.header or "x")

@@ -44,7 +44,9 @@ def graphml_lines(
         edges[unused_title("cut", edges)] = (sides[:, 0] != sides[:, 1]).tolist()
     # As arcs, the two listings of a mirrored edge count once when they are read back.
     mirrored = not listed.directed and len(listed.edges) > 0 and listed.is_mirrored()
-    arcs = np.broadcast_to(mirrored or (listed.directed and listed.one_way), len(listed.edges))
+    arcs = np.broadcast_to(
+        np.logical_or(listed.one_way is not None and listed.one_way, mirrored), len(listed.edges)
+    )
     directed = bool(arcs.any() and arcs.all())
 
     yield '<?xml version="1.0" encoding="UTF-8"?>'

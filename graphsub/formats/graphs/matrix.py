@@ -7,6 +7,7 @@ from graphsub.formats.options import Options
 from graphsub.formats.tables.ends import NAME_THEM, OTHER_TABLES, titled_ends
 from graphsub.formats.tables.fields import EMPTY, Column, Fields, is_number, is_word
 from graphsub.formats.tables.splitting import split_table
+from graphsub.formats.tables.titles import plain
 from graphsub.formats.weights import read_weights
 from graphsub.graphs.edge_list import EdgeList, NumberNames
 
@@ -54,7 +55,14 @@ def _layout(fields: Fields) -> tuple[Fields, list[str], list[str]] | None:
         return None
     top, side = fields.row(0), fields.column(0).texts()
     above = top[len(top) - height + 1 :]  # R writes no corner
-    cornered = len(top) < height or not is_number(top[0])
+    cornered = len(top) < height == width or not is_number(top[0])
+    if height < 5 and top[0] and any(map(is_number, top)) and not fields.quoted:
+        cornered = False  # a few edges between numbers can look the same
+    if [_bare(name) for name in above] == [_bare(name) for name in side[1:]]:
+        above = side[1:]
+    odd = sorted(set(above) ^ set(side[1:]))
+    if not top[0] and len(top) == height > 2 * len(odd) > 0 and height > 4:
+        raise fields.fault(0, f"in this matrix, {odd[0]!r} names a row or a column, not both")
     if cornered and len(set(above)) == height - 1 > 1 and set(above) == set(side[1:]):
         return (fields[1:].without_first(), above, side[1:]) if width <= height else None
     if height == width + 1 and len(set(top)) == width:
@@ -63,6 +71,11 @@ def _layout(fields: Fields) -> tuple[Fields, list[str], list[str]] | None:
     if width == height + 1 and len(set(side)) == height and all(map(is_word, side)):
         return fields.without_first(), [], side
     return (fields, [], []) if height == width else None
+
+
+def _bare(name: str) -> str:
+    """R titles the column of 1 as X1, and that of Old Weir as Old.Weir."""
+    return plain(name).removeprefix("x") or name
 
 
 def _entries(body: Fields, column: int, diagonal: int) -> Column:

@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 EXTENSIONS = (".soc", ".soi", ".toc", ".toi")
 # Every order becomes a row with a score for every alternative.
-MAX_SCORES = 50_000_000
+MAX_SCORES, MAX_ALTERNATIVES = 50_000_000, 10_000
 
 _METADATA = re.compile(r"#\s*([A-Za-z ]+?)\s*(\d{1,18})?\s*:(.*)")
 _ID = r"\s*[0-9]{1,18}\s*"
@@ -50,12 +50,12 @@ def read_preflib(path: PathLike, text: str) -> Rankings:
     if n < 2 or not votes:
         missing = "an order" if n >= 2 else "'# NUMBER ALTERNATIVES: n', with n at least 2"
         raise refusal(path, None, f"expected a PrefLib file, but found no line with {missing}")
-    if n * max(len(votes), 100) > MAX_SCORES:
+    if n * len(votes) > MAX_SCORES or n > MAX_ALTERNATIVES:
         raise refusal(
             path,
             None,
             f"{len(votes):,} orders of {n:,} alternatives are past the limit of "
-            f"{MAX_SCORES:,} scores and {MAX_SCORES // 100:,} alternatives",
+            f"{MAX_SCORES:,} scores and {MAX_ALTERNATIVES:,} alternatives",
         )
     if names and len(names) != n:
         raise refusal(path, None, f"it states {n} alternatives, but names {len(names)}")

@@ -13,7 +13,7 @@ from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import EMPTY, Column, Fields, is_number, marks_missing
 from graphsub.formats.tables.splitting import split_table
 from graphsub.formats.tables.table import Row, Table, find_table
-from graphsub.formats.tables.titles import means
+from graphsub.formats.tables.titles import SUMMARY, means
 
 logger = logging.getLogger(__name__)
 
@@ -24,7 +24,6 @@ _RECORD_HEADING = re.compile(rf"{_RECORD}|time ?stamp", re.IGNORECASE)
 _ID_HEADING = re.compile(rf"|#|unnamed: 0|index|row|name|no\.?|{_VOTER}|{_RECORD}", re.IGNORECASE)
 _COUNT = "counts?|voters|votes|freq(uency)?|weight"
 _VALUE_HEADING = re.compile(r"rating|score|rank|value", re.IGNORECASE)
-_SUMMARY = re.compile(r"((grand )?totals?|sum|mean|median|average|avg):?", re.IGNORECASE)
 _SCORE_IN_WORDS = re.compile(r"[0-9.,]+ ?(stars?|points?|pts|/ ?[0-9]+)", re.IGNORECASE)
 
 
@@ -87,7 +86,7 @@ def read_score_table(
         raise fields.fault(0, f"{cause} {found[0]} or --count-column none")
     if named is not None:
         _refuse_one_score_a_row(fields, body.column(named), headings)
-        body = _without_summaries(body, named)
+        body = table.without_summaries(named).rows
     others = (column for column in range(width) if column not in (named, counted))
     columns = [column for column in others if _is_item(body, column, headings[column])]
     if (uneven := (body.widths > width) | (body.widths <= max(columns, default=0))).any():
@@ -153,23 +152,10 @@ def _is_item(body: Fields, index: int, heading: str) -> bool:
     if _holds_names(column):
         warn(f"{where} holds text, and is left out")
         return False
-    if _SUMMARY.fullmatch(heading) or _RECORD_HEADING.fullmatch(heading):
+    if means(heading, SUMMARY) or _RECORD_HEADING.fullmatch(heading):
         warn(f"{where}, {shown(heading)}, is left out; rename it if it is an item")
         return False
     return bool(heading or (column.codes != EMPTY).any())
-
-
-def _without_summaries(body: Fields, named: int) -> Fields:
-    """Drop the rows near either end that have a name like "Total"."""
-    names, kept = body.column(named), np.ones(len(body), np.bool_)
-    for row in sorted({*range(len(body))[:10], *range(len(body))[-10:]}):
-        if _SUMMARY.fullmatch(name := names.text(row)):
-            kept[row] = False
-            where = f"{body.path}, line {body.lines[row]}"
-            warn(f"{where}: {shown(name)} is taken for a summary and left out")
-    if not kept.any():
-        raise body.fault(0, "there is a summary, but no row of scores")
-    return body if kept.all() else body[kept]
 
 
 def _refuse_one_score_a_row(fields: Fields, names: Column, headings: list[str]) -> None:

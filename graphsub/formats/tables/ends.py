@@ -102,7 +102,15 @@ def _evident_ends(table: Table, free: list[int], options: Options) -> tuple[int,
         if (same or ends_first) and (stem == titles[pairs[0][1]] or stem not in titles):
             return pairs[0]
     elif len(free) == 2 or (len(free) == 3 and rows.column(free[2]).holds_numbers() and not pairs):
-        return free[0], free[1]
+        # If a column before them was passed over by its title alone, the data must agree.
+        passed = [titles[at] for at in range(free[1]) if at != free[0]]
+        u, v = (rows.column(at) for at in free[:2])
+        if (
+            pairs
+            or all(says.means(t, says.ROW_NUMBER, "id") for t in passed)
+            or u.among(v.sample()).any()
+        ):
+            return free[0], free[1]
     cause = f"nothing shows which of the columns {shown(', '.join(titles))} are the ends of an edge"
     raise refusal(rows.path, None, f"{cause}; {NAME_THEM}; {OTHER_TABLES}")
 
@@ -124,8 +132,10 @@ def _check(table: Table, source: int, target: int, free: list[int], *, is_titled
         doubt = f"columns {source + 1} and {target + 1} are equal, so every edge would be a loop"
     elif any(_numbers_beside_names(*pair) for pair in (texts, texts[::-1])):
         doubt = f"of columns {source + 1} and {target + 1}, one holds numbers and the other names"
-    elif len(free) > 2 and _ends_follow(*(rows.column(at) for at in free[:3])):
+    elif len(free) > 2 and _ends_follow(*(rows[:100_000].column(at) for at in free[:3])):
         doubt = f"column {source + 1} looks like a counter or a time, and the next two like ends"
+    elif table.header is None and len(free) > 2 and _shares_names(rows.column(free[2]), u, v):
+        doubt = f"column {free[2] + 1} names vertices too"
     if doubt:
         raise rows.fault(0, f"{doubt}; {NAME_THEM}; {OTHER_TABLES}")
 
@@ -143,6 +153,11 @@ def _numbers_beside_names(numbers: list[str], names: list[str]) -> bool:
     return all(map(is_number, numbers)) and not any(map(is_number, names)) and len(set(names)) > 1
 
 
+def _shares_names(column: Column, *ends: Column) -> bool:
+    names = {name for end in ends for name in end.sample()}
+    return not column.holds_numbers() and not names.isdisjoint(column.sample())
+
+
 def _ends_follow(*columns: Column) -> bool:
     """Whether the second and third column are more like two ends than the first and second."""
     first, u, v = (column.codes for column in columns)
@@ -151,8 +166,10 @@ def _ends_follow(*columns: Column) -> bool:
     common = min(u.max(), v.max()) - max(u.min(), v.min())
     if 3 * common < max(u.max(), v.max()) - min(u.min(), v.min()) or not np.isin(v, u).any():
         return False
-    counts = bool((np.diff(first) > 0).all()) and len(np.unique(u)) < len(u)
-    return counts or 10 * np.count_nonzero(np.isin(first, u)) < min(len(u), np.isin(v, u).sum() * 3)
+    shared, outgrows = np.count_nonzero(np.isin(first, u)), first.max() > u.max()
+    counts = (np.diff(first) == 1).all() and len(np.unique(u)) < len(u) and (outgrows or not shared)
+    apart = outgrows and 10 * shared < min(len(u), 3 * np.count_nonzero(np.isin(v, u)))
+    return bool(counts or (apart and len(np.unique(first)) > 2))
 
 
 def _check_one_mode(table: Table, source: int, target: int) -> None:

@@ -147,7 +147,7 @@ def read_records(path: PathLike, options: Options) -> Records:
     header_line = None
     if table.header is not None:  # which may stand in a comment
         header_line = int(above[-1] if len(above) else table.rows.lines[0] - 1)
-    return Records(table, header_line, text, has_mark)
+    return Records(table.without_summaries(0), header_line, text, has_mark)
 
 
 def check_records_path(path: PathLike) -> None:

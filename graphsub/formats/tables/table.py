@@ -9,17 +9,19 @@ import logging
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from graphsub.errors import warn
 from graphsub.formats.files import refusal, shown
 from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import Fields, is_number, is_word
-from graphsub.formats.tables.titles import ROW_NUMBER, means
+from graphsub.formats.tables.titles import ROW_NUMBER, SUMMARY, means
 
 logger = logging.getLogger(__name__)
 
-MOST_TITLE_ROWS = 10
+MOST_TITLE_ROWS, MAX_COLUMNS = 10, 100_000
 SAMPLE_ROWS, SAMPLE_COLUMNS = 200, 100
 Row = list[str]
 
@@ -31,7 +33,7 @@ class Table:
     header: Row | None
     rows: Fields
 
-    @property
+    @cached_property
     def titles(self) -> Row:
         """The header, or else the columns' numbers from 1."""
         return self.header or [str(column + 1) for column in range(self.rows.widths.max())]
@@ -53,6 +55,18 @@ class Table:
     def filled_columns(self) -> list[int]:
         """Return the columns that hold anything."""
         return [at for at in range(len(self.titles)) if not self.rows.column(at).is_empty()]
+
+    def without_summaries(self, named: int) -> "Table":
+        """Drop the rows near either end that the column `named` calls "Total" or the like."""
+        rows, names = self.rows, self.rows.column(named)
+        outer = {*range(len(rows))[:10], *range(len(rows))[-10:]}
+        found = [at for at in sorted(outer) if means(names.text(at), SUMMARY)]
+        found = [at for at in found if names.among([names.text(at)]).sum() == 1]  # else a category
+        if len(found) == len(rows):
+            raise rows.fault(0, "there is a summary, but no row of data")
+        for at in found:
+            warn(str(rows.fault(at, f"{names.text(at)!r} is taken for a summary and left out")))
+        return Table(self.header, rows[np.delete(np.arange(len(rows)), found)])
 
 
 def find_table(
@@ -79,6 +93,7 @@ def find_table(
         has_named = not named.isdisjoint(map(str.casefold, row))
         return has_named or (not any(map(is_number, row)) and expects(row))
 
+    fields[:1].require(fields.widths[:1] <= MAX_COLUMNS, f"the limit is {MAX_COLUMNS:,} columns")
     if options.header is False:
         return Table(None, fields)
     fields = _below_titles(fields, titled)
@@ -131,30 +146,22 @@ def _is_header(row: Row, below: Fields, titled: Callable[[Row], bool]) -> bool |
 
 def _below_titles(fields: Fields, titled: Callable[[Row], bool]) -> Fields:
     """Skip the lines above the best header, or without one, those that fit no row of the table."""
-    start, best = None, None
-    for at in range(min(len(fields) - 1, MOST_TITLE_ROWS)):
-        row, below = fields.row(at), fields[at + 1 :]
-        widths = below.widths[:SAMPLE_ROWS]
-        if len(row) == 1 and 2 * (widths > 1).sum() >= len(widths):
+    candidates = []
+    for at in range(min(len(fields), MOST_TITLE_ROWS)):
+        row, below = fields.row(at), fields[at + 1 : at + 1 + SAMPLE_ROWS]
+        if len(row) == 1 and 2 * np.count_nonzero(below.widths > 1) >= len(below) > 0:
             continue
-        verdict = _is_header(row, below, titled)
-        prose = len(row) > widths.max() and not fields.separator and not titled(row)
-        if prose and verdict:
-            continue
-        start = at if start is None else start
-        fit = min(len(row) + _lacks_corner(fields[at:]) - int(widths.max()), 1)
-        merit = (
-            fit >= 0 and titled(row),
-            fit >= 0,
-            fit == 0,
-            fields.lines[at + 1] - fields.lines[at] < 2,
-        )
-        if verdict and (best is None or merit > best):
-            start, best = at, merit
-        # A row is never skipped if it has numbers where the table has them, or names that recur.
-        if not verdict and (best or _has_data(row, below[:SAMPLE_ROWS])):
+        is_header = bool(len(below) and _is_header(row, below, titled))
+        spare = len(row) + _lacks_corner(fields[at:]) - int(below.widths.max(initial=0))
+        if is_header and spare > 0 and not fields.separator and not titled(row):
+            continue  # a sentence
+        adjoins = is_header and below.lines[0] == fields.lines[at] + 1
+        merits = spare >= 0 and titled(row), spare >= 0, spare == 0, adjoins
+        candidates.append(((is_header, *merits) if is_header else (False,), -at))
+        # Nothing is skipped below a header, nor below a row that fits the table's data.
+        if not is_header and (max(candidates)[0][0] or _has_data(row, below)):
             break
-    start = max(len(fields) - 1, 0) * (len(fields) <= MOST_TITLE_ROWS) if start is None else start
+    start = -max(candidates)[1] if candidates else 0
     for at in range(start):
         _note(fields, at, "skipped %s as a title")
     return fields[start:]

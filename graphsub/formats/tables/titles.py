@@ -12,8 +12,9 @@ _PAIRS = "1:2 0:1 a:b u:v i:j start:end left:right first:second ego:alter von:na
 _FILLER = "(node|vertex|id|name|label)*"
 
 WEIGHTS = (r"(edge)?(weights?|wt|w)", r"capacity|strength|value|count|.*weight.*")
-TIME = r".*(time|date|year|stamp).*|ts?|day|month"
+TIME = r".*(time|(?<!candi)date|year|stamp).*|ts?|day|month"
 KIND = r"class|type|kind|label|group|colou?r|layer|sign|category|relation|interaction|concave"
+SUMMARY = r"(grand)?totals?|sum|mean|median|average|avg"
 PEER = r"(friend|neighbou?r|partner|contact|parent|child)(id)?"
 ROW_NUMBER = r"|unnamed0|(edge|row)?(index|no|nr|key)|edge(id)?|row(id)?"
 ID = r"(.*[\W_])?(?i:id)|.*[a-z]I[Dd]"  # of the title as it is written

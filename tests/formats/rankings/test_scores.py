@@ -77,7 +77,7 @@ def test_a_column_that_may_be_no_item_is_refused_until_the_user_chooses(tmp_path
         ("userId,movieId,rating,timestamp\n1,10,4,9\n1,11,3,9\n", "pivot the table"),
         ("who,what,score\nx,tea,4\nx,rum,3\n", "pivot the table"),
         ("first,second\ntea,rum\n", "a column of numbers"),
-        ("who,a,b\nTotal,1,2\n", "no row of scores"),
+        ("who,a,b\nTotal,1,2\n", "no row of data"),
         ("a,a\n1,2\n", "two columns are called 'a'"),
         ("a,b\n", "no row below"),
         ("id,a\n1,2\n", "at least 2 columns"),

@@ -98,6 +98,7 @@ def test_layouts_that_show_their_ends(header, row, named, file):
         ("a,b,when", "{u},{v},{unix}"),
         ("SUID,name,weight", "3{i},{u}(pp){v},{w}"),
         ("name,interaction,weight", "{u}(pp){v},pp,{w}"),
+        ("class,student,grade", "{u},{v},10{w}"),
         ("0,1,2", "{u}7,{v}7,{w}"),
     ],
 )
@@ -110,6 +111,20 @@ def test_other_layouts_are_never_misread(header, row, named, file):
             outcome = str(error)
         settled = isinstance(outcome, str) and str(path) in outcome and " --" in outcome
         assert settled or outcome == expected(edges, weighted=False), text
+
+
+def test_small_weighted_graphs_are_read(file):
+    for seed in range(300):
+        rng = random.Random(seed)
+        n = rng.randint(4, 9)
+        graph = nx.gnm_random_graph(n, rng.randint(n, 2 * n), seed=seed)
+        edges = [(str(u + 1), str(v + 1), rng.randint(1, 9)) for u, v in graph.edges]
+        assert read(file("e.txt", table(rng, "", "{u} {v} {w}", edges, " "))) == expected(edges)
+
+
+def test_a_relation_between_the_ends_is_no_vertex(file):
+    with refused(file("e.txt", "a pp b\nb pp c\n"), 1, "column 3 names vertices too"):
+        read(file("e.txt", "a pp b\nb pp c\n"), unweighted=True)
 
 
 def test_paths_trees_and_rings_are_not_taken_for_counters(file):
@@ -176,3 +191,10 @@ def test_records_are_pointed_to_their_format(file):
     path = file("t.csv", "species,island,mass,sex\na,x,3.5,f\nb,y,4,m\n")
     with pytest.raises(gs.InputError, match=r"--format records.*--format gaussian.*its columns"):
         read(path)
+
+
+def test_the_names_of_a_matrix_must_agree(file):
+    assert read(file("m.csv", '"","X1","a.b"\n"1",0,4\n"a b",4,0\n')) == {"1-a b": 4}
+    text = ",a,b,c,d\n" + "".join(f"{name},1,1,1,1\n" for name in "abce")
+    with refused(file("m.csv", text), 1, "'d' names a row or a column, not both"):
+        read(file("m.csv", text))

@@ -85,3 +85,10 @@ def test_the_command_line_composes_records_groups_and_partitions(file, tmp_path)
         Input(path, "records", core=2).function()
     with pytest.raises(gs.InputError, match="--neighbors applies to --format records"):
         Input(path, neighbors=2).function()
+
+
+def test_a_row_of_totals_is_no_record_but_is_written_back(file, tmp_path):
+    with pytest.warns(UserWarning, match="'Total' is taken for a summary"):
+        records = read_records(file("t.csv", "who,x\nann,1\nbo,2\nTotal,3\n"), Options())
+    records.write(tmp_path / "out.csv", [0, 1])
+    assert cells(tmp_path / "out.csv")[2:] == [["bo", "2", "1"], ["Total", "3"]]

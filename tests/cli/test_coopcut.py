@@ -73,7 +73,7 @@ def test_attributes_and_direction_come_from_the_file(tmp_path, suffix):
     ("options", "message"),
     [
         (["-s", "a", "-t", "a"], "same vertex, 'a'"),
-        (["-s", "a", "-t", "z"], "unknown target 'z'"),
+        (["-s", "a", "-t", "z"], "target 'z' is not a vertex"),
         (["-s", "a"], "both --source and --target"),
         (["--classes", "kind"], "no attribute or column 'kind'"),
         (["--concave", "square"], "unknown concave shape"),

@@ -92,7 +92,7 @@ def _settle(row: Row, below: Fields) -> bool | None:
     names = [name for end in ends for name in end.fields.texts(end.codes[:SAMPLE_ROWS])]
     shapes = {"a" if len(n) == 1 else re.sub(r"\d+", "0", n) for n in (*row[:2], *names) if n}
     if len(shapes) == 1:
-        return None if row[0].lower() in ("u", "i") else False
+        return None if row[0].lower() in ("u", "i", "x") else False
     if titled_ends(row) or (
         len(row) > 1 and (says.form_pair(*row[:2]) or says.means(row[1], says.PEER))
     ):

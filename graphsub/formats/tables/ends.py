@@ -90,29 +90,27 @@ def _evident_ends(table: Table, free: list[int], options: Options) -> tuple[int,
         return (free[0], free[1]) if len(free) > 1 else (0, 1)
     near = combinations(free[:SAMPLE_COLUMNS], 2)
     pairs = [(i, j) for i, j in near if says.form_pair(titles[i], titles[j])]
-    if pairs and pairs[0][0] == free[0]:
-        # Further pairs, such as name1,name2 beside id1,id2, must name the same vertices.
-        stem = re.sub(r"\d+$", "3", titles[pairs[0][1]])
-        sample = rows[:SAMPLE_ROWS]
-        names = [[t for at in pair for t in sample.column(at).texts()] for pair in pairs]
-        same = all(
-            len(set(zip(names[0], other, strict=True))) == len(set(names[0])) for other in names
-        )
-        ends_first = not sample.column(free[0]).holds_numbers()
-        if (same or ends_first) and (stem == titles[pairs[0][1]] or stem not in titles):
-            return pairs[0]
-    elif len(free) == 2 or (len(free) == 3 and rows.column(free[2]).holds_numbers() and not pairs):
+    if len(free) == 2 or (len(free) == 3 and rows.column(free[2]).holds_numbers()):
         # If a column before them was passed over by its title alone, the data must agree.
         passed = [titles[at] for at in range(free[1]) if at != free[0]]
         u, v = (rows.column(at) for at in free[:2])
-        if (
-            pairs
-            or all(says.means(t, says.ROW_NUMBER, "id") for t in passed)
-            or u.among(v.sample()).any()
-        ):
+        trusted = all(says.means(title, says.ROW_NUMBER, "id") for title in passed)
+        if not pairs and (trusted or u.among(v.sample()).any()):
             return free[0], free[1]
+    if pairs and pairs[0][0] == free[0] and _is_the_pair(table, pairs, len(free)):
+        return pairs[0]
     cause = f"nothing shows which of the columns {shown(', '.join(titles))} are the ends of an edge"
     raise refusal(rows.path, None, f"{cause}; {NAME_THEM}; {OTHER_TABLES}")
+
+
+def _is_the_pair(table: Table, pairs: list[tuple[int, int]], columns: int) -> bool:
+    """Whether the first pair is no start of a series, and any others name the same vertices."""
+    sample, second = table.rows[:SAMPLE_ROWS], table.titles[pairs[0][1]]
+    if columns > 3 and second.endswith("2") and f"{second[:-1]}3" in table.titles:
+        return False
+    ids, *others = ([t for at in pair for t in sample.column(at).texts()] for pair in pairs)
+    same = all(len(set(zip(ids, other, strict=True))) == len(set(ids)) for other in others)
+    return same or not all(map(is_number, ids))
 
 
 def _check(table: Table, source: int, target: int, free: list[int], *, is_titled: bool) -> None:

@@ -46,6 +46,7 @@ def expected(edges, weighted=True):
         ("", "{u},{v},{w}"),
         ("", "{u},{v},{w},{unix}"),
         ("time,node1,node2", "{t},{u},{v}"),
+        ("V1,V2,V3", "{u},{v},{w}"),
         ("t,i,j", "{t},{u},{v}"),
         ("date,sender,receiver,count", "{date},{u},{v},{w}"),
         ("year,player_a,player_b", "{year},{u},{v}"),

@@ -138,7 +138,7 @@ def _in_the_count(problem: Problem, ties: Ties) -> Iterator[str]:
             )
     if problem.objective.uses_volume and k > 1:
         degrees = problem.function._require_graph("volume").degrees()
-        if k > (count := np.count_nonzero(np.bincount(blocks, degrees))):
+        if k > (count := int(np.count_nonzero(np.bincount(blocks, degrees)))):
             yield (
                 f"k = {k} is infeasible: under the objective {problem.objective.name} each cluster "
                 f"needs a vertex with edges, and there are enough for only {count}"
@@ -151,7 +151,7 @@ def _in_sizes(problem: Problem, ties: Ties) -> Iterator[str]:
     yield from _in_the_total(sizes, problem.k)
     k, weights = problem.k or 1, sizes.weights
     if weights.max() > sizes.host_room(k) + sizes.slack:
-        heaviest = problem.function.names[weights.argmax()]
+        heaviest = problem.function.names[int(weights.argmax())]
         yield f"vertex {heaviest!r} weighs {weights.max():.12g}, but {_room(sizes, k)}"
     if not ties.sets:
         return

@@ -58,7 +58,8 @@ def _gsa_contracted(problem: Problem, labels: Ints, options: Options, width: int
     if not isinstance(graph, Adjacency) or f.n < 2 * (KEPT_VERTICES + k) or options.deadline.passed:
         return None
     threshold = np.sort(f._cluster_values(labels, k))[-2]
-    state, block_of = f._contraction(), np.arange(f.n)
+    block_of: np.ndarray = np.arange(f.n)
+    state = f._contraction()
     while (merge := state.inseparable(threshold)).remaining < STALLED * state.count:
         block_of = merge.labels[block_of]
         if merge.remaining <= k:

@@ -36,4 +36,4 @@ def add_tree_inequality(
         hanging = below[head[arcs[at]]]
         below[tail[arcs[at]]] += hanging
         load[edge[arcs[at]]] += multiplier * (hanging if hanging < excess else excess)
-    return multiplier * excess
+    return float(multiplier * excess)

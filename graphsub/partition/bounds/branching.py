@@ -141,7 +141,7 @@ class _Tree:
         """Whether the vertices that are left may still meet the sizes and the quotas."""
         depth, quotas = inside.shape[2], self._problem.quotas
         left = self._size[depth:]
-        feasible: Mask = (loads <= self._most).all(axis=0)
+        feasible: Mask = np.asarray((loads <= self._most).all(axis=0))
         feasible &= np.maximum(self._least - loads, 0).sum(axis=0) <= left.sum()
         feasible &= (~inside.any(axis=2)).sum(axis=0) <= len(left)
         if quotas is not None:
@@ -162,7 +162,7 @@ class _Tree:
 
 
 def _maximum_adjacency_order(weight: Floats, first: Mask) -> Ints:
-    """Order the vertices so that each has the most weight to those before it, `first` ones first."""
+    """Order the vertices so that each has the most weight to those before. `first` ones lead."""
     # Degrees break the ties, since a vertex with many edges decides much.
     key = np.where(first, np.inf, weight.sum(axis=1) / 4)
     order = np.empty(len(key), np.int64)

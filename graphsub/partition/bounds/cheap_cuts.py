@@ -1,7 +1,7 @@
 """The optimal partition into a few clusters, by listing the cheap cuts of a graph.
 
-The clusters' cuts add up to twice the cut weight, so the cheapest of k clusters has at most 2 / k of
-it. List every cut that is cheap enough to be that cluster, and split the rest in the same way.
+The clusters' cuts add up to twice the cut weight, so the cheapest of k clusters has at most 2 / k
+of it. List every cut that is cheap enough to be that cluster, and split the rest in the same way.
 """
 
 import heapq

@@ -5,6 +5,7 @@ The searches propose trees, diagonals and multipliers. No number that they compu
 
 import math
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from graphsub.graphs.adjacency import Adjacency
 from graphsub.kernels.bounds.checker import add_tree_inequality
 from graphsub.kernels.heap import Index
 from graphsub.partition.problem import Problem
+from graphsub.rounding import EXACT_INTEGERS
 
 EPSILON = float(np.finfo(float).eps)
 
@@ -21,8 +23,8 @@ EPSILON = float(np.finfo(float).eps)
 class Network(NamedTuple):
     """A graph or hypergraph as arcs, and the most that a cluster may weigh.
 
-    A hyperedge is a node of size 0. The arcs into it belong to the hyperedge, and the arcs out of it
-    to one last edge, which no partition cuts.
+    A hyperedge is a node of size 0. The arcs into it belong to the hyperedge, and the arcs out of
+    it to one last edge, which no partition cuts.
     """
 
     start: Index  # the arcs leaving v are start[v]:start[v + 1]
@@ -52,8 +54,8 @@ class Network(NamedTuple):
             head = np.concatenate([edges.n + edges.incident, edges.pin])
             edge = np.concatenate([edges.incident, np.full(len(edges.pin), edges.m)])
             weight, size = np.append(edges.weight, np.inf), np.append(size, np.zeros(edges.m))
-        start, tail, head, edge = (array.astype(np.uint32) for array in (start, tail, head, edge))
-        return cls(start, tail, head, edge, weight, size.copy(), cap, edges.n)
+        arcs = [array.astype(np.uint32) for array in (start, tail, head, edge)]
+        return cls._make([*arcs, weight, size.copy(), cap, edges.n])
 
 
 def sizes_and_cap(problem: Problem) -> tuple[Floats, float]:
@@ -105,7 +107,7 @@ def tree_inequality(network: Network, trees: Iterable[Tree]) -> Inequality:
 
 
 def cut_bound(weight: Floats, inequality: Inequality) -> float:
-    """Return the demand less all load above the edges' weights: a bound on the weight that is cut."""
+    """Return the demand less all load above the edges' weights: a bound on the cut weight."""
     overload = float(np.maximum(inequality.load - weight, 0).sum())
     return float(inequality.demand - overload - 64 * EPSILON * (inequality.demand + overload))
 
@@ -130,9 +132,10 @@ def rounded_up(bound: float, weights: Floats) -> float:
     unit = common_divisor(weights)
     if not unit or not abs(bound) < 2**50 * unit:
         return bound
-    # The quotient may be rounded up past an integer, and the product is inexact unless it is one.
-    multiple = unit * math.ceil(bound / unit - 2 * EPSILON * abs(bound / unit))
-    return max(bound, multiple if unit % 1 == 0 else multiple - 16 * EPSILON * abs(multiple))
+    count = math.ceil(Fraction(bound) / Fraction(unit))
+    # Multiples of 0.1, unlike those of 3 or 0.25, come out a little differently in each sum.
+    exact = abs(count) * Fraction(unit).numerator < EXACT_INTEGERS
+    return max(bound, unit * count - (0 if exact else 16 * EPSILON * abs(unit * count)))
 
 
 def common_divisor(weights: Floats) -> float:

@@ -134,8 +134,8 @@ def _negative_part(rest: Any, border: Floats, deadline: Deadline) -> float | Non
         squares += root @ root + factor.data @ factor.data + np.square(edge).sum()
     if rest.shape[0] > MOST_DENSE_ROWS:
         raise TooLarge(
-            f"checking the eigenvalue bound needs a dense matrix of {rest.shape[0]:,} rows, and the "
-            f"limit is {MOST_DENSE_ROWS:,}"
+            f"checking the eigenvalue bound needs a dense matrix of {rest.shape[0]:,} rows, and "
+            f"the limit is {MOST_DENSE_ROWS:,}"
         )
     dense = rest.toarray()
     try:

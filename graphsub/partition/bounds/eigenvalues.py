@@ -6,6 +6,7 @@ partition's sum by the same amount, but it moves the eigenvalues, and the best D
 bound than none (W. Donath and A. Hoffman, IBM J. Res. Dev. 17, 1973).
 """
 
+import contextlib
 import math
 import warnings
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import linalg, sparse
 
-from graphsub.arrays import Floats
+from graphsub.arrays import Floats, Ints
 from graphsub.graphs.adjacency import Adjacency
 from graphsub.partition.bounds.checker import sizes_and_cap
 from graphsub.partition.bounds.eigenvalue_checker import (
@@ -25,12 +26,14 @@ from graphsub.partition.bounds.eigenvalue_checker import (
     modularity_bound,
     normalized_cut_bound,
 )
+from graphsub.partition.bounds.subset_dp import OutOfTime
 from graphsub.partition.objectives import Modularity
 from graphsub.partition.problem import Problem
 from graphsub.runtime import Deadline
 
-MOST_VERTICES, MOST_VECTORS = 100_000, 128
+MOST_VECTORS, MOST_ENTRIES = 128, 3_000_000  # of the table of vectors
 DENSE_VERTICES = 1200
+FREE_VECTORS = 40  # on larger graphs, where k is free
 SPARE_VECTORS, STEPS_A_CHECK = 14, 40
 MOMENTUM, PRICE_STEP = 0.85, 0.04
 PENALTY = 8  # on a broken constraint, in units of the lowest eigenvalues
@@ -40,8 +43,8 @@ class BalancedRelaxation:
     """Finds the diagonal for k clusters of bounded size, as the multipliers of a relaxation.
 
     Each vertex is a unit vector, and neighbors pull each other close. The vectors' mean must stay
-    near 0, and no direction may hold more than one cluster's weight. `scale` is the weight of a
-    good cut.
+    near 0, and no direction may hold more than one cluster's weight. They start near the
+    corners of a simplex, as a good partition's `labels` say.
 
     Notes
     -----
@@ -56,14 +59,15 @@ class BalancedRelaxation:
     >>> import igraph
     >>> from graphsub.partition.problem import resolve_problem
     >>> clique = resolve_problem(igraph.Graph.Full(10), 2, imbalance=0)
-    >>> relaxation = BalancedRelaxation(clique, scale=25.0)
+    >>> relaxation = BalancedRelaxation(clique, np.arange(10) % 2)
     >>> _ = relaxation.improve(100, Deadline())
     >>> 24 < relaxation.certify(Deadline())[0] <= 25
     True
     """
 
-    def __init__(self, problem: Problem, scale: float) -> None:
+    def __init__(self, problem: Problem, labels: Ints) -> None:
         graph, k = problem.function._require_graph("the eigenvalue bound"), problem.k or 1
+        scale = problem.function._cut_weight(labels) or 1.0
         # Lighter edges can only lower the bound, and they keep the rounding error small.
         self._graph = graph._replace(weight=np.minimum(graph.weight, 2 * scale))
         self._sizes, self._largest = _most_unequal_sizes(problem)
@@ -73,7 +77,8 @@ class BalancedRelaxation:
         self._radius = np.sqrt(max(unevenness / self._share, 1e-5))
         self._eigenvalue = 2 * scale / (self._share * total)  # about what the lowest ones will be
         rank = min(graph.n, k + SPARE_VECTORS)
-        self._vectors = _unit_rows(np.random.default_rng(0).normal(size=(graph.n, rank)))
+        noise = np.random.default_rng(0).normal(size=(graph.n, rank)) / np.sqrt(rank)
+        self._vectors = _unit_rows((np.eye(k, rank) - np.eye(k, rank).mean(axis=0))[labels] + noise)
         self._velocity = np.zeros_like(self._vectors)
         self._mean_price, self._direction_price = np.zeros(rank), np.zeros((rank, rank))
         self._matrix = Matrix(self._graph, self._sizes, np.zeros(graph.n))
@@ -122,15 +127,15 @@ class BalancedRelaxation:
 
 
 def balanced_bound(
-    problem: Problem, scale: float, known: float, steps: int, deadline: Deadline
+    problem: Problem, labels: Ints, known: float, steps: int, deadline: Deadline
 ) -> tuple[float, Spectrum] | None:
     """Return a checked bound on the cut weight under size bounds, if it may beat `known`."""
     _check_size(problem)
-    relaxation, relaxing = BalancedRelaxation(problem, scale), Deadline(0.3 * deadline.remaining)
+    relaxation, relaxing = BalancedRelaxation(problem, labels), Deadline(0.4 * deadline.remaining)
     before = math.inf
     for taken in range(0, steps, STEPS_A_CHECK):
         relaxed = relaxation.improve(min(STEPS_A_CHECK, steps - taken), relaxing)
-        if taken and max(relaxed, before) < known:
+        if 1.05 * relaxed < known:
             return None
         if abs(relaxed - before) < 2e-4 * relaxed or relaxing.passed:
             break
@@ -157,7 +162,7 @@ def volume_bound(problem: Problem, deadline: Deadline) -> tuple[float, Spectrum]
         Matrix(graph, graph.degrees(), np.zeros(graph.n)),
         min(problem.k or graph.n, graph.n),
     )
-    count = min(k + 4, MOST_VECTORS if graph.n <= DENSE_VERTICES or problem.k else 40)
+    count = min(k + 4, MOST_VECTORS if graph.n <= DENSE_VERTICES or problem.k else FREE_VECTORS)
     start = np.random.default_rng(0).normal(size=(graph.n, min(count, graph.n)))
     for claim, _ in _claims(matrix, start, min(k, start.shape[1]), None, deadline):
         if (floors := eigenvalue_floors(claim, deadline)) is None:
@@ -169,10 +174,11 @@ def volume_bound(problem: Problem, deadline: Deadline) -> tuple[float, Spectrum]
 
 
 def _check_size(problem: Problem) -> None:
-    if problem.function.n > MOST_VERTICES or (problem.k or 1) > MOST_VECTORS:
-        raise TooLarge(
-            f"the eigenvalue bound takes at most {MOST_VERTICES:,} vertices and {MOST_VECTORS} clusters"
-        )
+    k = problem.k or FREE_VECTORS
+    if k > MOST_VECTORS:
+        raise TooLarge(f"the eigenvalue bound takes at most {MOST_VECTORS} clusters")
+    if problem.function.n > (most := MOST_ENTRIES // (k + SPARE_VECTORS)):
+        raise TooLarge(f"the eigenvalue bound takes at most {most:,} vertices for this request")
 
 
 def _claims(
@@ -202,24 +208,34 @@ def _lowest(
     def times(block: Floats) -> Floats:
         return np.asarray(scaled @ block + column @ (column.T @ block))
 
+    def until_deadline(block: Floats) -> Floats:
+        if deadline.passed:
+            raise OutOfTime
+        return times(block)
+
     from scipy.sparse.linalg import lobpcg
 
     jacobi = sparse.diags_array(1 / (matrix.graph.degrees() / matrix.sizes + (scale or 0)))
     vectors = start + 1e-3 * np.abs(start).mean() * np.random.default_rng(1).normal(
         size=start.shape
     )
+    values, residual = np.zeros(needed), math.inf
     for _ in range(30):
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), contextlib.suppress(OutOfTime):
             warnings.simplefilter("ignore")  # it need not converge, as its result gets checked
-            values, vectors = lobpcg(times, vectors, M=jacobi, largest=False, maxiter=25, tol=noise)
+            values, vectors = lobpcg(
+                until_deadline, vectors, M=jacobi, largest=False, maxiter=25, tol=noise
+            )
+        if deadline.passed:
+            break
         residual = linalg.norm((times(vectors) - vectors * values)[:, :needed], axis=0).max()
-        if residual < 0.005 * (scale or values[needed - 1]) + noise or deadline.passed:
+        if residual < 0.005 * (scale or values[needed - 1]) + noise:
             break
     return values[:needed], vectors[:, :needed], float(residual + noise)
 
 
 def _most_unequal_sizes(problem: Problem) -> tuple[Floats, Floats]:
-    """Return positive sizes for the vertices, and the most unequal k sizes that clusters may have."""
+    """Return positive sizes for the vertices, and the most unequal ones for k clusters."""
     given, cap = sizes_and_cap(problem)
     k, sizes = problem.k or 1, np.maximum(given, 1e-3 * given.mean())
     total, bounds = sizes.sum(), problem.sizes

@@ -26,7 +26,7 @@ from graphsub.runtime import Deadline, interruptible
 # The objective is scaled so that its optimum is about SCALE, and trusted to this share of that.
 SCALE, TOLERANCE = 1e4, 1e-6
 MOST_NEAR_TIES = 12
-OPTIMAL, INFEASIBLE = 0, 2  # statuses of scipy.optimize.milp
+OPTIMAL, OUT_OF_TIME, INFEASIBLE = 0, 1, 2  # statuses of scipy.optimize.milp
 
 
 def variable_count(problem: Problem) -> int:
@@ -67,10 +67,12 @@ def solve_program(
         proved = max(proved, rounded_up(min(bound, best), program.weights))
         if found is not None and program.accepts(found):
             value = program.exclude(found := without_gaps(found))
-            ties += value >= best
+            ties += best <= value <= best + 100 * TOLERANCE * program.size(best)
             if value < best:
                 labels, best = found, value
-        elif found is None and bound < math.inf:
+        elif found is not None:
+            ties += not problem.connected  # it met the sizes only to within the tolerance
+        elif bound < math.inf:
             break
     if proved >= best:
         return labels, math.inf if labels is None else problem.cost(labels)
@@ -108,12 +110,16 @@ class _Program:
             for load, demand in rows:  # HiGHS drops tiny entries, so raise them
                 self._add(self._z[None], np.clip(load / demand, 1e-7, 1), lower=1 - TOLERANCE)
 
+    def size(self, best: float) -> float:
+        """Return the magnitude of the sums that matter, to which the tolerance is relative."""
+        total = float(np.abs(self.weights).sum())
+        return (total if self._model is not None else min(best, total)) or 1.0
+
     def solve(self, best: float, deadline: Deadline) -> tuple[Ints | None, float]:
         """Look for a partition cheaper than `best`, and bound those that were not excluded."""
         from scipy.optimize import Bounds, LinearConstraint, milp
 
-        size = float(np.abs(self.weights).sum()) or 1.0
-        size = size if self._model is not None else min(best, size)
+        size = self.size(best)
         # No better partition cuts an edge heavier than the best cut, so clipping loses nothing.
         cost = np.zeros(len(self._integer))
         cost[self._z] = np.minimum(self.weights, 2 * size) / size * SCALE
@@ -132,7 +138,7 @@ class _Program:
         if result.status == INFEASIBLE:
             return None, math.inf
         bound = -math.inf
-        if result.status in (OPTIMAL, 1) and result.mip_dual_bound is not None:
+        if result.status in (OPTIMAL, OUT_OF_TIME) and result.mip_dual_bound is not None:
             bound = (min(result.mip_dual_bound, cutoff) / SCALE - TOLERANCE) * size
         return None if result.x is None else self._labels(result.x), bound
 

@@ -9,7 +9,7 @@ from graphsub.partition.problem import Problem
 
 
 class Slots(NamedTuple):
-    """One slot for each cluster. Where k is free there are n, and those without a use stay empty."""
+    """One slot for each cluster. Where k is free there are n, and some may stay empty."""
 
     weights: Floats  # by vertex
     least: Floats  # by slot, widened by the rounding of sums like `most`

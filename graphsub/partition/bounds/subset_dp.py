@@ -89,7 +89,7 @@ class _Search:
         self._reached: dict[tuple[int, int, int], float] = {}
 
     def run(self, needed: int) -> tuple[float, Ints | None]:
-        """Return the cost and the labels. `needed` has a bit for each group that needs its quota."""
+        """Return the cost and the labels. `needed` has a bit for each quota to meet."""
         self._fill(len(self._order), len(self._met) - 1, needed, 0.0)
         return self._best
 

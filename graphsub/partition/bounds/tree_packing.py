@@ -16,6 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from graphsub.arrays import Floats, Ints
+from graphsub.functions.oracle import Edges
+from graphsub.graphs.adjacency import Adjacency
 from graphsub.kernels.bounds.trees import END, UNREACHED, Scratch, grow_ball, push
 from graphsub.partition.bounds.checker import Inequality, Network, Tree, cut_bound, tree_inequality
 from graphsub.runtime import Deadline, parallel_map
@@ -27,6 +29,15 @@ LAST_SHARPNESS = 3000.0
 # The packing has stalled when twice the trees add less than this share to the bound.
 FIRST_MILESTONE, LEAST_GAIN = 2000, 1e-3
 NEWTON_STEPS = 2
+
+
+def tree_cost(edges: Edges | None) -> float:
+    """Return about how long one tree takes, in units of a few nanoseconds."""
+    if edges is None:
+        return math.inf
+    if isinstance(edges, Adjacency):
+        return len(edges.head) + 12 * edges.n + 2000
+    return 2 * len(edges.pin) + 12 * (edges.n + edges.m) + 2000
 
 
 class _Lane(NamedTuple):
@@ -45,7 +56,7 @@ class TreePacking:
 
     Notes
     -----
-    Guarantee: `inequality` is valid at all times. Cost: O(m log n) a tree, and O(m) memory a lane.
+    Guarantee: `inequality` is valid at all times. Cost: O(m) a tree, and O(m) memory a lane.
 
     References
     ----------

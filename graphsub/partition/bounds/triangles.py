@@ -19,6 +19,8 @@ from graphsub.runtime import Deadline, interruptible
 
 MOST_VERTICES = 300
 ROWS_A_PAIR = 2
+# Without a time limit, the programs may have this many rows in all.
+ROW_WORK = 100_000
 
 
 class Triangles(NamedTuple):
@@ -75,8 +77,11 @@ class PairModel:
 
         corners, apart = np.empty((0, 3), np.int64), (self.weights <= 0).astype(float)
         scale = np.abs(self.weights).mean() or 1.0
+        work = ROW_WORK if deadline.remaining == math.inf else math.inf
         while len(new := self.violated(apart)) and not deadline.passed:
             corners = np.concatenate([corners, new])
+            if (work := work - len(corners)) < 0:
+                return
             rows = self.rows(corners)
             program = {"c": self.weights / scale, "A_ub": rows, "b_ub": np.zeros(len(corners))}
             program |= {"bounds": (0, 1), "options": {"time_limit": deadline.remaining}}

@@ -1,5 +1,4 @@
 import math
-from dataclasses import replace
 
 import igraph
 import networkx as nx
@@ -24,13 +23,13 @@ def solved(count, objectives, **kinds):
         problem = random_problem(seed, objectives, most=11, **kinds)
         labels, optimum = solve_exactly(problem, Options(), None, -1.0)
         if labels is not None:
-            yield seed, problem, optimum
+            yield seed, problem, labels, optimum
 
 
 @pytest.mark.parametrize("hyper", [False, True])
 def test_trees_never_exceed_the_optimum(hyper):
     ratios = []
-    for seed, problem, optimum in solved(50, ("cut-net",), hyper=hyper, sized=True):
+    for seed, problem, _, optimum in solved(50, ("cut-net",), hyper=hyper, sized=True):
         if optimum > 0:
             network = checker.Network.of(problem)
             packing = TreePacking(network, optimum * (1 + seed % 3), lanes=1 + seed % 2)
@@ -48,9 +47,9 @@ def test_trees_never_exceed_the_optimum(hyper):
 
 def test_eigenvalues_never_exceed_the_optimum():
     ratios = []
-    for seed, problem, optimum in solved(60, ("cut-net",), sized=True):
+    for seed, problem, labels, optimum in solved(60, ("cut-net",), sized=True):
         if optimum > 0:
-            found = eigenvalues.balanced_bound(problem, optimum, -math.inf, 80, Deadline())
+            found = eigenvalues.balanced_bound(problem, labels, -math.inf, 80, Deadline())
             assert found[0] <= optimum, seed
             ratios.append(found[0] / optimum)
     assert max(ratios) > 0.9
@@ -58,7 +57,7 @@ def test_eigenvalues_never_exceed_the_optimum():
 
 def test_bounds_on_the_normalized_cut_and_modularity_never_exceed_the_optimum():
     tight = 0
-    for seed, problem, optimum in solved(90, ("normalized", "modularity")):
+    for seed, problem, _, optimum in solved(90, ("normalized", "modularity")):
         bounds = [eigenvalues.volume_bound(problem, Deadline())[0], unbounded.plain_bound(problem)]
         if problem.objective.maximize:
             model = PairModel(problem.function._edges(), problem.objective.resolution)
@@ -151,12 +150,12 @@ def test_a_time_limit_that_has_passed_leaves_a_valid_bound():
 
 
 def test_an_input_too_large_gets_the_weaker_bound_and_says_so(monkeypatch):
-    monkeypatch.setattr(eigenvalues, "MOST_VERTICES", 50)
-    problem, labels = grid(10, 3)
+    monkeypatch.setattr(eigenvalues, "MOST_ENTRIES", 850)
+    problem, labels = grid(9, 3)
     options = Options(certify=True, deadline=Deadline(60))
-    with pytest.warns(gs.InputWarning, match="at most 50 vertices.*trees alone"):
-        assert lower_bound(problem, options, np.arange(100) % 3, -math.inf).method == "trees"
-    normalized = replace(resolve_problem(problem.function, 3, objective="normalized"))
+    with pytest.warns(gs.InputWarning, match="at most 50 vertices.*weaker"):
+        assert lower_bound(problem, options, labels, -math.inf).method == "trees"
+    normalized = resolve_problem(problem.function, 3, objective="normalized")
     with pytest.warns(gs.InputWarning, match="at most 50 vertices.*weak"):
         assert lower_bound(normalized, options, labels, -math.inf).value >= 0
 

@@ -1,0 +1,97 @@
+"""The checkers must refuse forged certificates, and agree with independent computations."""
+
+import igraph
+import networkx as nx
+import numpy as np
+import pytest
+
+import graphsub as gs
+from graphsub.partition.bounds import checker, eigenvalue_checker, eigenvalues
+from graphsub.partition.bounds.checker import Network, Tree
+from graphsub.partition.bounds.eigenvalue_checker import Matrix, Spectrum, eigenvalue_floors
+from graphsub.partition.problem import resolve_problem
+from graphsub.runtime import Deadline
+
+PATH = Network.of(resolve_problem(nx.path_graph(6), 2, max_size=4))
+
+
+def tree(root, pairs, multiplier=1.0):
+    arcs = [np.flatnonzero((PATH.tail == u) & (PATH.head == v))[0] for u, v in pairs]
+    return Tree(root, np.array(arcs, np.uint32), multiplier)
+
+
+def test_a_path_gives_the_inequality_of_the_derivation():
+    whole = tree(0, [(v, v + 1) for v in range(5)], 0.5)
+    inequality = checker.tree_inequality(PATH, [whole, tree(2, [(2, 1), (2, 3)])])
+    assert inequality.load.tolist() == [1, 1, 1, 1, 0.5]
+    assert 1 - 1e-12 < checker.cut_bound(PATH.weight, inequality) < 1
+    assert checker.cut_bound(PATH.weight, inequality.times(2)) == pytest.approx(2 - 4)
+
+
+@pytest.mark.parametrize(
+    "forged",
+    [
+        tree(0, [(0, 1), (2, 3)]),
+        tree(0, [(0, 1), (1, 0)]),
+        tree(0, [(0, 1), (1, 2), (1, 2)]),
+        tree(0, [(0, 1)], -1.0),
+        tree(6, []),
+    ],
+    ids=["gap", "cycle", "repeat", "negative", "root"],
+)
+def test_forged_trees_are_refused(forged):
+    with pytest.raises(ValueError, match="tree"):
+        checker.tree_inequality(PATH, [forged])
+
+
+def test_rounding_up_stops_at_the_next_possible_sum():
+    assert checker.rounded_up(6.0, np.array([3.0, 9.0])) == 6
+    assert checker.rounded_up(np.nextafter(6, 7), np.array([3.0, 9.0])) == 9
+    assert checker.rounded_up(1e12 + 0.5, np.array([1e12, 1.0])) == 1e12 + 1
+    assert 0.3 - 1e-14 < checker.rounded_up(0.25, np.full(3, 0.1)) <= 0.3
+    assert checker.rounded_up(0.25, np.array([0.1, np.pi])) == 0.25
+
+
+def test_triangle_multipliers_are_checked():
+    weight = np.array([[0, -1, 2], [-1, 0, 3], [2, 3, 0.0]])
+    corners = np.array([[0, 1, 2]])
+    bounds = [checker.triangle_bound(weight, corners, np.array([y])) for y in (0.0, 1.0, 5.0)]
+    assert bounds == pytest.approx([-1, 0, -5], abs=1e-9)
+    with pytest.raises(ValueError, match="negative"):
+        checker.triangle_bound(weight, corners, np.array([-1.0]))
+
+
+@pytest.mark.parametrize("few_rows", [10, 1000], ids=["sparse", "dense"])
+def test_claims_above_an_eigenvalue_are_refused(few_rows, monkeypatch):
+    monkeypatch.setattr(eigenvalue_checker, "FEW_ROWS", few_rows)
+    monkeypatch.setattr(eigenvalue_checker, "BLOCK", 32)
+    graph, rng = nx.random_regular_graph(3, 300, seed=1), np.random.default_rng(0)
+    sizes, diagonal = rng.uniform(1, 3, 300), rng.normal(0, 0.1, 300)
+    matrix = Matrix(gs.CutFunction(graph)._edges(), sizes, diagonal, 0.05)
+    dense = nx.laplacian_matrix(graph).toarray() - np.diag(diagonal)
+    dense = (dense + 0.05 * np.outer(sizes, sizes) / sizes.sum()) / np.sqrt(np.outer(sizes, sizes))
+    values, vectors = np.linalg.eigh(dense)
+    dips = vectors[:, :3] * np.sqrt(values[3] - values[:3])
+
+    def floors(floor, columns):
+        return eigenvalue_floors(Spectrum(matrix, floor, columns), Deadline())
+
+    assert (floors(values[3] - 1e-7, dips) <= values[:4]).all()
+    assert floors(values[3] - 1e-7, dips) == pytest.approx(values[:4], abs=1e-6)
+    assert floors(values[3] + 1e-7, dips) is None
+    assert floors(values[3] - 1e-7, dips[:, 1:]) is None  # an eigensolver missed the lowest
+
+
+def test_the_iterative_solver_stays_below_the_dense_eigenvalues(monkeypatch):
+    graph = nx.connected_caveman_graph(10, 15)
+    expected = np.linalg.eigvalsh(nx.normalized_laplacian_matrix(graph).toarray())[:4].sum()
+    monkeypatch.setattr(eigenvalues, "DENSE_VERTICES", 0)
+    problem = resolve_problem(graph, 4, objective="normalized")
+    assert 0.9 * expected < eigenvalues.volume_bound(problem, Deadline())[0] <= expected
+
+
+def test_too_much_fill_is_named(monkeypatch):
+    monkeypatch.setattr(eigenvalue_checker, "MOST_DENSE_ROWS", 20)
+    problem = resolve_problem(igraph.Graph.Full(30), 2, objective="normalized")
+    with pytest.raises(eigenvalues.TooLarge, match="30 rows"):
+        eigenvalues.volume_bound(problem, Deadline())

@@ -1,57 +1,266 @@
 """``graphsub mincut``."""
 
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from graphsub.cli._shared.cut_edges import (
+    EdgesOption,
+    check_edges_path,
+    heading,
+    names_text,
+    note_components,
+    say_edges,
+)
 from graphsub.cli._shared.input import Input, with_input
-from graphsub.cli._shared.output import JsonFlag, number, print_json, say, side_text
-from graphsub.cli._shared.report import spare_inputs
+from graphsub.cli._shared.output import (
+    NAMES_SHOWN,
+    JsonFlag,
+    number,
+    option,
+    print_json,
+    progress_bar,
+    say,
+    side_text,
+)
+from graphsub.cli._shared.report import counted, spare_inputs
 from graphsub.errors import InputError
+
+if TYPE_CHECKING:
+    from graphsub.arrays import Mask
+    from graphsub.functions.oracle import SetFunction
+    from graphsub.results import Solution
+    from graphsub.symmetric.all_minimum_cuts import MinimumCuts
+    from graphsub.symmetric.minimum_cut import Arcs
+
+_SET = "Repeat it, or join names by commas, for a set."
+# Python, which may well read the JSON, refuses integers of more than 4,300 digits.
+_LONGEST_COUNT = 14_000  # bits
+
+
+@dataclass(frozen=True)
+class Which:
+    """The options that say which cut is meant."""
+
+    source: Annotated[list[str] | None, option(f"One end. {_SET}", "V", "--source", "-s")] = None
+    target: Annotated[list[str] | None, option("The other end.", "V", "--target", "-t")] = None
+    terminals: Annotated[
+        bool, typer.Option("--terminals", help="Take both ends from a DIMACS flow file.")
+    ] = False
+    directed: Annotated[
+        bool | None,
+        typer.Option(
+            "--directed/--undirected",
+            help="Count only the arcs that leave the source's side. --terminals implies it.",
+            show_default=False,
+        ),
+    ] = None
+    every: Annotated[bool, typer.Option("--all", help="Count all the minimum cuts.")] = False
+    balanced: Annotated[
+        bool, typer.Option("--balanced", help="Of all minimum cuts, take the most balanced.")
+    ] = False
+
+    def __post_init__(self) -> None:
+        if self.terminals and (self.source or self.target):
+            raise InputError("give --source and --target, or --terminals, but not both")
+        if bool(self.source) != bool(self.target):
+            missing = "--target" if self.source else "--source"
+            raise InputError(f"{missing} is missing: give both ends, or neither for a global cut")
+        if self.terminals or self.source:
+            if self.every or self.balanced:
+                flag = "--all" if self.every else "--balanced"
+                raise InputError(f"{flag} is about global cuts, and takes no source or target")
+        elif self.directed:
+            raise InputError("--directed needs --source and --target, or --terminals")
 
 
 @with_input
 def command(
-    source: Input,
+    graph: Input,
+    which: Which,
     output: Annotated[
         Path | None,
-        typer.Option(
+        option(
+            "Write each vertex's side, 1 for the smaller or the source's, as .csv, .part or "
+            ".graphml.",
+            "OUT",
             "--output",
             "-o",
-            help="Write each vertex's side, 1 for the smaller, as .csv, .part or .graphml.",
-            metavar="OUT",
         ),
     ] = None,
+    edges: EdgesOption = None,
+    plot: Annotated[Path | None, option("Draw the cut, as .png, .svg or .pdf.", "OUT")] = None,
     json: JsonFlag = False,
 ) -> None:
-    """Find a minimum cut of a graph or hypergraph, or the most independent split of variables."""
-    from graphsub.formats.partitions import check_partition_path, write_partition
+    """Find a minimum cut: the cheapest of all, or the cheapest between two places."""
+    from graphsub.formats.partitions import check_partition_path, write_cut_edges, write_partition
     from graphsub.functions.oracle import as_mask
-    from graphsub.symmetric.queyranne import queyranne
+    from graphsub.plotting.canvas import check_picture_path, save_figure
 
-    spare_inputs(output, source.file)
-    f = source.function()
-    if f.n < 2:
-        raise InputError(f"a cut needs at least 2 vertices, and {source.file} gives {f.n}")
+    spare_inputs(output, graph.file)
+    spare_inputs(plot, graph.file)
+    check_edges_path(edges, graph.file, output)
+    if plot is not None:
+        check_picture_path(plot)
+    f, arcs, ends = _read(graph, which)
     if output is not None:
         check_partition_path(output, f)
-    cut = queyranne(f)
-    if output is not None:
-        write_partition(output, f, as_mask(f.n, cut.subset))
-    m = getattr(f, "m", None)
-    if json:
-        print_json({"n": f.n, "m": m, "value": cut.value, "side": cut.names})
-        return
+    if edges is not None:
+        f._require_graph("--edges")
+    if plot is not None:
+        f._require_edges("--plot")
 
-    if m is None:
-        say(f"{f.n:,} variables")
-        say(f"least mutual information: {number(cut.value)} nats")
-    else:
-        say(f"{f.n:,} vertices, {m:,} {'hyperedges' if f._largest_edge > 2 else 'edges'}")
-        say(f"minimum cut: {number(cut.value)}")
-    say(f"smaller side, {side_text(cut.names, f.n)}")
-    if m is not None and cut.value == 0 and not source.largest_component and source.core is None:
-        say("note: no weight joins the sides; --largest-component cuts the main part", err=True)
+    cut, cuts = _solve(f, arcs, ends, which)
+    side, title = as_mask(f.n, cut.subset), _title(f, ends, cut)
     if output is not None:
-        say(f"wrote {output}", err=True)
+        write_partition(output, f, side)
+    if edges is not None:
+        write_cut_edges(edges, cut.cut_edges or [])
+    if plot is not None:
+        from graphsub.plotting.cut import plot_cut
+
+        leaving = None if arcs is None else arcs.ends[arcs.leaving(side)]
+        save_figure(plot_cut(f, side, title, ends, leaving), plot)
+
+    isolated = _isolated(side, ends)
+    if json:
+        m = None if (held := f._edges()) is None else held.m
+        fields: dict[str, Any] = {"n": f.n, "m": m if arcs is None else len(arcs.ends)}
+        fields |= {"value": cut.value, "side": cut.names}
+        fields |= {"edges": cut.cut_edges, "cut_edges": cut.cut_edges}
+        if ends is not None:
+            fields |= {"source": _names(f, ends[0]), "target": _names(f, ends[1])}
+            fields |= {"directed": arcs is not None, "isolates": isolated}
+        if cuts is not None and which.every:
+            fields["count"] = _count(cuts, _LONGEST_COUNT)
+        print_json(fields)
+    else:
+        say(heading(f) if arcs is None else f"{f.n:,} vertices, {len(arcs.ends):,} arcs")
+        say(title)
+        if cuts is not None and which.every:
+            _say_all(cuts)
+        _say_cut(cut, f.n, which, directed=arcs is not None)
+        if isolated and cut.value > 0:
+            say(f"the cut only isolates the {isolated}: nothing between the two ends is narrower")
+        if ends is None and cut.value == 0:
+            note_components(graph, f)
+    for path in filter(None, (output, edges, plot)):
+        say(f"wrote {path}", err=True)
+
+
+def _read(graph: Input, which: Which) -> tuple[SetFunction, Arcs | None, tuple[Mask, Mask] | None]:
+    """Return the undirected function, the arcs if directions count, and the terminals."""
+    from graphsub.formats.reading import cut_function
+    from graphsub.names import NameIndex
+    from graphsub.symmetric.minimum_cut import Arcs, terminal_masks
+
+    arcs, given = None, [which.source or [], which.target or []]
+    if which.terminals or which.directed:
+        listed = graph.listed()
+        if which.terminals:
+            if listed.terminals is None:
+                raise InputError(
+                    f"--terminals needs one source and one sink, and {graph.file} does not name "
+                    "them; use --source and --target"
+                )
+            given = [[listed.names[end]] for end in listed.terminals]
+        if which.directed is not False:
+            arcs = Arcs(listed.names, *listed.capacities(graph.repeats))
+        # Beside arcs, f only names and draws the vertices, so how it merges them is worth no note.
+        with _quiet(arcs is not None):
+            f: SetFunction = cut_function(listed, graph.repeats)
+    else:
+        f = graph.function()
+    if f.n < 2:
+        raise InputError(f"a cut needs at least 2 vertices, and {graph.file} gives {f.n}")
+    if not given[0]:
+        return f, None, None
+    index = NameIndex(f.names)
+    source, target = (
+        [x for text in texts for x in (text.split(",") if index.get(text) is None else [text])]
+        for texts in given
+    )
+    return f, arcs, terminal_masks(f.names, {"source": source, "target": target})
+
+
+@contextmanager
+def _quiet(wanted: bool) -> Iterator[None]:
+    logger = logging.getLogger("graphsub")
+    level = logger.level
+    logger.setLevel(logging.ERROR if wanted else level)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
+
+
+def _solve(
+    f: SetFunction, arcs: Arcs | None, ends: tuple[Mask, Mask] | None, which: Which
+) -> tuple[Solution, MinimumCuts | None]:
+    from graphsub.symmetric.all_minimum_cuts import all_minimum_cuts
+    from graphsub.symmetric.minimum_cut import cut_between
+    from graphsub.symmetric.queyranne import queyranne
+
+    if ends is not None:
+        return cut_between(f, *ends) if arcs is None else arcs.minimum_cut(*ends), None
+    if not (which.every or which.balanced):
+        return queyranne(f), None
+    with progress_bar("finding all minimum cuts") as progress:
+        cuts = all_minimum_cuts(f, progress=progress)
+        if which.every:
+            _ = cuts.count  # without a cactus, this is the long part
+        return cuts.most_balanced() if which.balanced else next(iter(cuts)), cuts
+
+
+def _names(f: SetFunction, mask: Mask) -> list[Any]:
+    return [f.names[v] for v in mask.nonzero()[0].tolist()]
+
+
+def _title(f: SetFunction, ends: tuple[Mask, Mask] | None, cut: Solution) -> str:
+    between = ""
+    if ends is not None:
+        source, target = (names_text(_names(f, end), 3) for end in ends)
+        between = f" from {source} to {target}"
+    if f._edges() is None:
+        return f"least mutual information{between}: {number(cut.value)} nats"
+    return f"minimum cut{between}: {number(cut.value)}"
+
+
+def _isolated(side: Mask, ends: tuple[Mask, Mask] | None) -> str | None:
+    """Return the terminal that is alone on its side, if one is."""
+    if ends is None:
+        return None
+    return "source" if (side == ends[0]).all() else "target" if (side != ends[1]).all() else None
+
+
+def _count(cuts: MinimumCuts, bits: int) -> int | str:
+    """Return the number of cuts, as a formula past this length. Only components give so many."""
+    length = cuts.count.bit_length()
+    return cuts.count if length <= bits else f"2^{length} - 1"
+
+
+def _say_all(cuts: MinimumCuts) -> None:
+    count = _count(cuts, 64)
+    say(f"{count} minimum cuts" if isinstance(count, str) else counted(count, "minimum cut"))
+    if cuts.value > 0 and cuts.count > 1:
+        for cut in islice(cuts, NAMES_SHOWN // 2):
+            say(f"  {counted(len(cut.subset), 'vertex', 'vertices')}: {names_text(cut.names, 8)}")
+        if (more := cuts.count - NAMES_SHOWN // 2) > 0:
+            say(f"  and {more:,} more, which gs.all_minimum_cuts lists")
+
+
+def _say_cut(cut: Solution, n: int, which: Which, *, directed: bool) -> None:
+    role = "source's side" if which.source or which.terminals else "smaller side"
+    role = "most balanced" if which.balanced else role
+    say(f"{role}, {side_text(cut.names, n)}")
+    if cut.cut_edges:
+        say(f"{'arcs' if directed else 'edges'} cut: {len(cut.cut_edges):,}")
+        say_edges(cut.cut_edges, directed)

@@ -4,6 +4,7 @@ import hashlib
 import math
 import sys
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,11 @@ from graphsub.runtime import stop_if_abandoned
 from graphsub.symmetric.cut_tree import Progress, RootedForest, cut_tree
 from graphsub.symmetric.extreme_sets import merge_flat_pairs
 from graphsub.symmetric.extreme_tree import Region
+from graphsub.symmetric.regions import cheap_regions, distant_regions
 from graphsub.symmetric.separator import separator
 
-# The regions between which cuts are taken. Each costs an ordering and an s-t cut.
-REGIONS = 12
+# Each of these costs an ordering and an s-t cut.
+DISTANT_REGIONS = 12
 # The extreme sets of a contracted graph are listed up to this product of its blocks and edges.
 EXTREME_WORK = 5_000_000
 
@@ -30,10 +32,10 @@ def bottlenecks(
 ) -> list[Solution]:
     """Find cheap cuts with at least `min_size` elements on each side. The list is not exhaustive.
 
-    The candidates are the cuts of `cut_tree`, the minimum cuts between regions of `min_size`
-    elements that lie far apart, and the cheap extreme sets. On a graph, both sides are connected.
-    In a disconnected graph a component is a cut of value 0, and the sides of any other cut are
-    counted within its component.
+    The candidates are the cuts of `cut_tree`, the cheap extreme sets, and the minimum cuts round
+    regions of `min_size` elements that are cheap or lie far apart. On a graph, both sides are
+    connected. In a disconnected graph a component is a cut of value 0, and the sides of any other
+    cut are counted within its component.
 
     Parameters
     ----------
@@ -55,7 +57,7 @@ def bottlenecks(
     Notes
     -----
     Guarantee: none; the cheapest cut with a minimum size is NP-hard to find. Cost: one cut tree,
-    a dozen s-t cuts, and the extreme sets of what contraction leaves, if that is small.
+    about 2 `top` + 16 s-t cuts, and the extreme sets of what contraction leaves, if that is small.
 
     Examples
     --------
@@ -77,7 +79,7 @@ def bottlenecks(
     for side in _tree_sides(forest, top + 1, min_size):  # two components are one cut
         found.offer(side)
     if found.threshold > 0:
-        for side in _sides_between_regions(function, forest, min_size):
+        for side in _sides_round_regions(function, forest, min_size, 2 * top + 4):
             found.offer(side)
         for side in _extreme_sides(function, found):
             found.offer(side)
@@ -136,25 +138,21 @@ def _tree_sides(forest: RootedForest, most: int, min_size: int) -> Iterator[Ints
         yield forest.side(top, inner=True)
 
 
-def _sides_between_regions(f: SetFunction, forest: RootedForest, size: int) -> Iterator[Ints]:
-    """Yield minimum cuts from regions of the largest component to the first of them.
-
-    A region is the start of a maximum adjacency ordering. Each grows from the element that all the
-    earlier orderings reach latest.
-    """
+def _sides_round_regions(
+    f: SetFunction, forest: RootedForest, size: int, most: int
+) -> Iterator[Ints]:
+    """Yield minimum cuts between regions of the largest component and its centre."""
     members = forest.side(int(forest.size.argmax()), inner=True)
     if len(members) < 2 * size:
         return
     part = f if len(members) == f.n else f._split(members)
     state, cut = part._contraction(), separator(part)
-    first = state.grown_from(int(state.scores.argmax()))
-    earliest = np.argsort(first)
-    for _ in range(min(REGIONS, part.n - 1)):
-        order = state.grown_from(int(earliest.argmax()))
-        earliest[order] = np.minimum(earliest[order], np.arange(part.n))
+    central = state.grown_from(int(state.scores.argmax()))
+    distant = islice(distant_regions(state, central, size), DISTANT_REGIONS)
+    for region in chain(islice(cheap_regions(part, state.scores, size), most), distant):
         inside, outside = np.zeros((2, part.n), np.bool_)
-        inside[order[:size]] = True
-        outside[first[~inside[first]][:size]] = True
+        inside[region] = True
+        outside[central[~inside[central]][:size]] = True
         yield members[cut(inside, outside).side]
 
 

@@ -66,8 +66,12 @@ def minimum_cut(
     function = as_symmetric(f, "minimum_cut")
     if source is None:
         return queyranne(function)
-    side, value, bound = separator(function)(*terminal_masks(function.names, terminals))
-    return Solution(np.flatnonzero(side), value, bound, function)
+    return cut_between(function, *terminal_masks(function.names, terminals))
+
+
+def cut_between(f: SetFunction, sources: Mask, targets: Mask) -> Solution:
+    side, value, bound = separator(f)(sources, targets)
+    return Solution(np.flatnonzero(side), value, bound, f)
 
 
 def terminal_labels(names: Sequence[Hashable], terminals: Mapping[str, Any]) -> Ids:
@@ -120,14 +124,15 @@ class Arcs:
         """Return the smallest cheapest set that holds the `sources` and none of the `targets`."""
         network = Digraph.from_arcs(len(self.names), self.ends, self.weights)
         side = smallest_source_side(network, sources, targets)
-        value = float(self.weights[self._leaving(side)].sum())
+        value = float(self.weights[self.leaving(side)].sum())
         return Solution(np.flatnonzero(side), value, value, self)
 
-    def _leaving(self, side: Mask) -> Mask:
+    def leaving(self, side: Mask) -> Mask:
+        """Return which arcs leave `side`."""
         leaving: Mask = side[self.ends[:, 0]] & ~side[self.ends[:, 1]]
         return leaving
 
     def _cut_edges(self, side: Mask) -> list[CutEdge]:
-        leaving = self._leaving(side)
+        leaving = self.leaving(side)
         listed = zip(self.ends[leaving].tolist(), self.weights[leaving].tolist(), strict=True)
         return [(self.names[u], self.names[v], weight) for (u, v), weight in listed]

@@ -37,6 +37,11 @@ def test_a_cut_that_is_in_no_cut_tree():
     assert (best.value, len(best.subset), best.optimal) == (10, 400, False)
 
 
+def test_the_five_members_who_hang_on_the_karate_instructor():
+    best = gs.bottlenecks(gs.CutFunction(nx.karate_club_graph(), None), min_size=4)[0]
+    assert (best.names, best.value) == ([4, 5, 6, 10, 16], 4)
+
+
 def test_sides_are_counted_within_a_component():
     graph = nx.disjoint_union_all([nx.star_graph(1), nx.barbell_graph(4, 0), nx.empty_graph(3)])
     graph.add_edge(2, "leaf")

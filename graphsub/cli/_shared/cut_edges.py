@@ -1,4 +1,4 @@
-"""A cut's edges on the command line: the option that saves them, and their listing."""
+"""A cut on the command line: the option that saves its edges, and what is said of it."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ from graphsub.cli._shared.report import spare_inputs
 from graphsub.errors import InputError
 
 if TYPE_CHECKING:
+    from graphsub.cli._shared.input import Input
+    from graphsub.functions.oracle import SetFunction
     from graphsub.results import CutEdge
 
 _SHOWN = 20
@@ -39,3 +41,25 @@ def say_edges(edges: Sequence[CutEdge], directed: bool = False) -> None:
         say(f"  {tail} {'->' if directed else '--'} {head}  {number(weight)}")
     if len(edges) > _SHOWN:
         say(f"  and {len(edges) - _SHOWN:,} more; --edges writes them all")
+
+
+def names_text(names: Sequence[object], most: int) -> str:
+    """Return the first `most` of `names`, and how many follow."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(str, names[:most])) + more
+
+
+def heading(f: SetFunction) -> str:
+    """Return the size of what is being cut."""
+    from graphsub.graphs.adjacency import Adjacency
+
+    if (edges := f._edges()) is None:
+        return f"{f.n:,} variables"
+    kind = "edges" if isinstance(edges, Adjacency) else "hyperedges"
+    return f"{f.n:,} vertices, {edges.m:,} {kind}"
+
+
+def note_components(graph: Input, f: SetFunction) -> None:
+    """After a cut of value 0, point to the option that gives a more telling one."""
+    if f._edges() is not None and not graph.largest_component and graph.core is None:
+        say("note: no weight joins the sides; --largest-component cuts the main part", err=True)

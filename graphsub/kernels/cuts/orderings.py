@@ -1,4 +1,4 @@
-"""Orders of a graph's vertices: by maximum adjacency, and by least degree."""
+"""Orders of a graph's vertices: by maximum adjacency, by least degree, and by least cut."""
 
 from collections.abc import Callable
 from typing import Any, cast
@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsub.arrays import Floats, Ints
-from graphsub.kernels.heap import Index, pop, sift_up
+from graphsub.kernels.heap import Index, pop, set_key, sift_up
 from graphsub.kernels.jit import kernel
 
 States = NDArray[np.uint8]
@@ -205,3 +205,47 @@ def peel_to_two(
                 summed[y] = degree[y]
             key = max(-degree[y], keys[place[y]])
             sift_up(heap, keys, place, signed(place[y]), signed(y), key)
+
+
+@kernel
+def grow_cheaply(
+    start: Ints,
+    head: Index,
+    weight: Floats,
+    degree: Floats,
+    seeds: Ints,
+    least: int,
+    members: Ints,
+    costs: Floats,
+    heap: Index,
+    keys: Floats,
+    place: Index,
+    budget: int,
+) -> int:
+    """From each seed, fill `members` by always adding the neighbour that raises the cut least.
+
+    `costs` gets the lowest cut, roughly, of `least` members or more, until `budget` arcs are read.
+    Return how many members had that cut for the last seed. The graph must be connected.
+    """
+    length, taken = 0, len(place) + 1
+    for i in range(len(seeds)):
+        size, cut = set_key(heap, keys, place, signed(0), seeds[i], -degree[seeds[i]]), 0.0
+        for count in range(len(members)):
+            cut -= keys[1]
+            x = members[count] = pop(heap, keys, place, size)
+            size, place[x] = size - 1, taken
+            if count + 1 >= least and cut < costs[i]:
+                costs[i], length = cut, count + 1
+            for arc in range(start[x], start[x + 1]):
+                y = signed(head[arc])
+                if place[y] != taken and weight[arc] > 0:
+                    key = keys[place[y]] if place[y] else -degree[y]
+                    size = set_key(heap, keys, place, size, y, key + 2 * weight[arc])
+            budget -= start[x + 1] - start[x]
+        for at in range(size):
+            place[heap[at + 1]] = 0
+        for x in members:
+            place[x] = 0
+        if budget < 0:
+            break
+    return length

@@ -39,11 +39,11 @@ class Objective(ABC):
     def cost_bound(self, f: SetFunction, k: int | None, value: float) -> float:
         """Return the least that k clusters can cost if their value is at least `value`."""
 
-    def value_bound(self, f: SetFunction, cost: float) -> float:
+    def value_bound(self, f: SetFunction, k: int | None, cost: float) -> float:
         """Return the least value that a partition can have if it costs at least `cost`."""
         return 0.0
 
-    def value_per_cost(self, f: SetFunction) -> float | None:
+    def value_per_cost(self, f: SetFunction, k: int | None) -> float | None:
         """Return value / cost if all partitions share it, so that minimizing the value will do."""
         return None
 
@@ -63,50 +63,49 @@ class Cut(Objective):
     def cost_bound(self, f: SetFunction, k: int | None, value: float) -> float:
         return value
 
-    def value_bound(self, f: SetFunction, cost: float) -> float:
+    def value_bound(self, f: SetFunction, k: int | None, cost: float) -> float:
         return cost
 
-    def value_per_cost(self, f: SetFunction) -> float:
+    def value_per_cost(self, f: SetFunction, k: int | None) -> float:
         return 1.0
 
 
-def largest_edge(f: SetFunction) -> int:
-    """Return the most vertices in one edge of `f`."""
-    edges = f._edges()
-    return int(edges.sizes().max(initial=2)) if isinstance(edges, Incidence) else 2
+class _ByNets(Objective):
+    def check(self, f: SetFunction) -> None:
+        f._require_edges(f"the objective {self.name}")
+
+    def value_per_cost(self, f: SetFunction, k: int | None) -> float | None:
+        return 2.0 if self._most_met(f, k) == 2 else None
+
+    def _most_met(self, f: SetFunction, k: int | None) -> int:
+        """Return the most clusters that one hyperedge can meet, or 2 if that is more."""
+        edges = f._edges()
+        largest = int(edges.sizes().max(initial=2)) if isinstance(edges, Incidence) else 2
+        return max(2, min(k or f.n, largest))
 
 
 @dataclass(frozen=True)
-class CutNet(Objective):
+class CutNet(_ByNets):
     """The weight of the hyperedges that meet several clusters."""
 
     name = "cut-net"
-
-    def check(self, f: SetFunction) -> None:
-        f._require_edges(f"the objective {self.name}")
 
     def score(self, f: SetFunction, labels: Ints, k: int) -> float:
         return f._cut_weight(labels) or 0.0
 
     def cost_bound(self, f: SetFunction, k: int | None, value: float) -> float:
         # A cut hyperedge counts in the value once for each cluster that it meets.
-        return value / max(2, min(k or f.n, largest_edge(f)))
+        return value / self._most_met(f, k)
 
-    def value_bound(self, f: SetFunction, cost: float) -> float:
+    def value_bound(self, f: SetFunction, k: int | None, cost: float) -> float:
         return 2 * cost
-
-    def value_per_cost(self, f: SetFunction) -> float | None:
-        return 2.0 if largest_edge(f) == 2 else None
 
 
 @dataclass(frozen=True)
-class Km1(Objective):
+class Km1(_ByNets):
     """The sum over the hyperedges of weight x (the number of clusters that it meets - 1)."""
 
     name = "km1"
-
-    def check(self, f: SetFunction) -> None:
-        f._require_edges(f"the objective {self.name}")
 
     def score(self, f: SetFunction, labels: Ints, k: int) -> float:
         return Cut().score(f, labels, k) - CutNet().score(f, labels, k)
@@ -114,11 +113,8 @@ class Km1(Objective):
     def cost_bound(self, f: SetFunction, k: int | None, value: float) -> float:
         return value / 2
 
-    def value_bound(self, f: SetFunction, cost: float) -> float:
-        return cost
-
-    def value_per_cost(self, f: SetFunction) -> float | None:
-        return 2.0 if largest_edge(f) == 2 else None
+    def value_bound(self, f: SetFunction, k: int | None, cost: float) -> float:
+        return cost + cost / (self._most_met(f, k) - 1)
 
 
 class _ByVolume(Objective):

@@ -60,7 +60,7 @@ def make_partition(
     value, cut_weight = float(f._cluster_values(labels, k).sum()), f._cut_weight(labels)
     cost = problem.cost(labels)
     bound = min(cost, max(bound, objective.cost_bound(f, problem.k, k * f._empty_value())))
-    lower_bound = min(value, objective.value_bound(f, bound))
+    lower_bound = min(value, objective.value_bound(f, problem.k, bound))
     cut_weight_bound = None
     if cut_weight is not None:
         cut_weight_bound = min(cut_weight, CutNet().cost_bound(f, problem.k, lower_bound))

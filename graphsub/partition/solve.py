@@ -101,7 +101,7 @@ def find(
         return by_gsa(problem, options, knapsack)
     if method == "lemma1":
         return split_in_parallel(problem), method
-    if problem.objective != Cut() and (scale := problem.objective.value_per_cost(f)):
+    if problem.objective != Cut() and (scale := problem.objective.value_per_cost(f, problem.k)):
         plain = replace(problem, objective=Cut())
         best, method = find(plain, options, starts, knapsack, relax=relax)
         best.problem, best.cost, best.bound = problem, best.cost / scale, best.bound / scale
@@ -143,7 +143,7 @@ def certify(best: Incumbent, options: Options) -> bool:
     assert best.labels is not None
     if best.proved or not (options.certify or options.method in ("auto", "exact")):
         return False
-    scale = problem.objective.value_per_cost(problem.function)
+    scale = problem.objective.value_per_cost(problem.function, problem.k)
     plain = problem if scale is None else replace(problem, objective=Cut())
     found = lower_bound(plain, options, best.labels, best.bound * (scale or 1))
     best.raise_bound(found.value / (scale or 1))

@@ -113,8 +113,6 @@ def _rising(loosest: Problem, levels: list[float], options: Options) -> list[tup
                 raise
             warn(f"no partition from t = {t:g} up: {error}")
             break
-        if certify(found[-1][0], turn):
-            raise KeyboardInterrupt
         if options.progress is not None:
             options.progress(done + 1, len(levels))
     return found
@@ -126,16 +124,15 @@ def _level(
     below: tuple[Incumbent, str] | None,
     knapsack: ExtremeKnapsack | None,
 ) -> tuple[Incumbent, str]:
-    options = sharing(options, 0.5 if options.certify else 1)
-    if below is None:
-        return find(problem, options, (), knapsack)
-    earlier, method = below
-    assert earlier.labels is not None
-    if problem.check(earlier.labels):
-        best, method = find(problem, options, [earlier.labels], knapsack)
-        best.raise_bound(earlier.bound)
-        return best, method
-    best = replace(earlier, problem=problem)
-    if not best.proved:
-        offer_relaxation(best, replace(options, method="knapsack"), knapsack)
+    earlier = below[0].labels if below else None
+    if below and earlier is not None and not problem.check(earlier):
+        best = replace(below[0], problem=problem)
+        if not best.proved:
+            offer_relaxation(best, replace(options, method="knapsack"), knapsack)
+        return best, below[1]
+    searching = sharing(options, 0.5 if options.certify else 1)
+    best, method = find(problem, searching, [] if earlier is None else [earlier], knapsack)
+    best.raise_bound(below[0].bound if below else best.bound)
+    if certify(best, options):
+        raise KeyboardInterrupt
     return best, method

@@ -1,12 +1,13 @@
 """Speed and quality of actionable clustering.
 
-python -m tests.benchmarks.clustering [speed] [scaling] [enumeration] [networks --data FOLDER]
+python -m tests.benchmarks.clustering [speed] [rings] [scaling] [enumeration] [mixes] [networks]
 """
 
 import argparse
 import ctypes
 import sys
 import tracemalloc
+import warnings
 from collections import Counter
 from pathlib import Path
 from unittest.mock import patch
@@ -20,6 +21,7 @@ from graphsub.partition.knapsack import extreme_knapsack
 from graphsub.symmetric import cheap_extreme_sets
 from tests.benchmarks.reporting import DATA, cpu_best_of, table
 from tests.partition.enumeration import request
+from tests.partition.mixes import mix
 
 K, GROUPS, T = 16, 40, 0.9
 COMPARED = "powerlaw_core", "geometric", "weighted_mesh"
@@ -46,7 +48,7 @@ def clustering(f, groups, method, t=T):
 def viecut(f):
     import chszlablib
 
-    start, head, weight = f._adjacency
+    start, head, weight = f._edges()
     graph = chszlablib.Graph.from_csr(start, head, edge_weights=weight.astype(np.int64))
     return lambda: chszlablib.Decomposition.mincut(graph, "exact", 0, 1)
 
@@ -54,15 +56,51 @@ def viecut(f):
 def speed(_):
     def row(family):
         f, groups = instance(family, 10**6)
-        peer = cpu_best_of(viecut(f))[0] if family in COMPARED else None
-        cells = [family, f"{peer:.2f}" if peer else "not run"]
+        baseline = cpu_best_of(viecut(f))[0] if family in COMPARED else None
+        cells = [family, f"{baseline:.2f}" if baseline else "not run"]
         for method, t in ("knapsack", T), ("auto", T), ("auto", 1.0):
             own = cpu_best_of(clustering(f, groups, method, t), 2)[0]
-            cells.append(f"{own:.2f} ({own / peer:.1f}x)" if peer else f"{own:.2f}")
+            cells.append(f"{own:.2f} ({own / baseline:.1f}x)" if baseline else f"{own:.2f}")
         return cells
 
     header = ["10^6 edges", "VieCut, s", "knapsack, s", "auto, s", "auto at t = 1, s"]
     table(header, map(row, [*COMPARED, "mesh", "torus"]))
+
+
+def rings(_):
+    """Rings and paths whose weights all differ, at k = 16 without groups."""
+    sizes = 10**4, 10**5, 10**6
+    weights = {
+        "random in [0, 1]": lambda m: np.random.default_rng(0).random(m),
+        "random in [1, 2]": lambda m: 1 + np.random.default_rng(0).random(m),
+        "rising from 1 to 2": lambda m: 1 + np.arange(m) / m,
+    }
+
+    def seconds(n, m, weigh):
+        f = gs.CutFunction.from_edges(n, (np.arange(m)[:, None] + [0, 1]) % n, weigh(m))
+        return cpu_best_of(lambda: gs.cluster(f, K), 1 + (n < 10**6))[0]
+
+    def rows():
+        for shape, missing in ("ring", 0), ("path", 1):
+            for name, weigh in weights.items():
+                times = np.array([seconds(n, n - missing, weigh) for n in sizes])
+                growth = (times[1:] / times[:-1]).max()
+                yield shape, name, *(f"{time:.2f}" for time in times), f"{growth:.1f}"
+
+    table(["graph", "weights", *(f"n = {n:,}, s" for n in sizes), "largest ratio"], rows())
+
+
+def mixes(options):
+    """Random mixes of demands against enumeration. A broken promise raises an error."""
+    counts = Counter()
+    for asked in map(mix, range(options.instances)):
+        verdict, objective = asked.judge(), asked.arguments["objective"]
+        counts[objective, "requests"] += 1
+        counts[objective, "feasible"] += verdict is not None
+        counts[objective, "optimal"] += bool(verdict)
+    columns = "requests", "feasible", "optimal"
+    objectives = sorted({objective for objective, _ in counts})
+    table(["objective", *columns], [(o, *(counts[o, c] for c in columns)) for o in objectives])
 
 
 def peak_bytes(call):
@@ -80,7 +118,7 @@ def scaling(options):
             for method in "knapsack", "auto":
                 before, after = (cpu_best_of(clustering(*g, method), 2)[0] for g in (small, large))
                 peak = peak_bytes(clustering(*large, method)) + sum(
-                    array.nbytes for array in large[0]._adjacency
+                    array.nbytes for array in large[0]._edges()
                 )
                 times = f"{before:.3f}", f"{after:.3f}", f"{after / before:.1f}"
                 yield family, method, *times, f"{peak / large[0].m:.0f}"
@@ -139,18 +177,19 @@ def networks(options):
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, scaling, enumeration, networks)}
+    parts = {part.__name__: part for part in (speed, rings, scaling, enumeration, mixes, networks)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(parts))
     parser.add_argument("--data", type=Path, default=DATA, help="the folder of the public networks")
     parser.add_argument("--edges", type=int, default=10**7, help="the larger size of scaling")
-    parser.add_argument("--instances", type=int, default=3000, help="for enumeration")
+    parser.add_argument("--instances", type=int, default=3000, help="for enumeration and mixes")
     options = parser.parse_args()
-    if sys.platform == "linux":  # keep freed memory, so that page faults do not slow the peer
+    if sys.platform == "linux":  # keep freed memory, so that page faults do not slow the baseline
         for trim_or_mmap_threshold in -1, -3:
             ctypes.CDLL(None).mallopt(trim_or_mmap_threshold, 2**30)
     gs.set_threads(1)
-    for name in options.parts or ["speed", "scaling"]:
+    warnings.simplefilter("ignore", gs.InputWarning)
+    for name in options.parts or ["speed", "rings"]:
         parts[name](options)
 
 

@@ -142,6 +142,9 @@ class Mix(NamedTuple):
         assert self.at_most(sign * result.score, cost)
         assert self.at_most(sign * result.score_bound, optimum), "the bound is above the optimum"
         assert not result.optimal or self.at_most(cost, optimum)
+        rows = labellings(self.n, asked["k"]) if asked["k"] and self.n < 8 else row
+        rows, plain = rows[self.feasible(rows)], self._replace(arguments={"objective": "cut"})
+        assert self.at_most(result.lower_bound, plain.costs(rows).min()), "lower_bound is too high"
         if "groups" in asked:
             met = {g for g, (m, r) in self.quotas().items() if np.bitwise_count(row & m).max() >= r}
             assert {witness[0] for witness in result.witnesses} == met

@@ -59,7 +59,7 @@ def offer_relaxation(
         improved = fitted(problem, relaxed.labels)
         labels = improved if best.offer(improved) else labels
     best.raise_bound(problem.objective.cost_bound(problem.function, k, relaxed.bound))
-    return labels if problem.objective.value_per_cost(problem.function) else None
+    return labels if problem.objective.value_per_cost(problem.function, k) else None
 
 
 def _by_knapsack(problem: Problem, knapsack: ExtremeKnapsack | None) -> Incumbent:

@@ -43,7 +43,7 @@ class Objective(ABC):
         """Return the least value that a partition can have if it costs at least `cost`."""
         return 0.0
 
-    def value_per_cost(self, f: SetFunction, k: int | None) -> float | None:
+    def value_per_cost(self, f: SetFunction, k: int | None = None) -> float | None:
         """Return value / cost if all partitions share it, so that minimizing the value will do."""
         return None
 
@@ -66,7 +66,7 @@ class Cut(Objective):
     def value_bound(self, f: SetFunction, k: int | None, cost: float) -> float:
         return cost
 
-    def value_per_cost(self, f: SetFunction, k: int | None) -> float:
+    def value_per_cost(self, f: SetFunction, k: int | None = None) -> float:
         return 1.0
 
 
@@ -74,7 +74,7 @@ class _ByNets(Objective):
     def check(self, f: SetFunction) -> None:
         f._require_edges(f"the objective {self.name}")
 
-    def value_per_cost(self, f: SetFunction, k: int | None) -> float | None:
+    def value_per_cost(self, f: SetFunction, k: int | None = None) -> float | None:
         return 2.0 if self._most_met(f, k) == 2 else None
 
     def _most_met(self, f: SetFunction, k: int | None) -> int:

@@ -1,31 +1,31 @@
-"""graphsub cluster: k clusters of least cut, actionable and within size bounds if asked."""
+"""graphsub cluster: the best clusters that meet the demands, and what each demand costs."""
 
 from __future__ import annotations
 
 import logging
-import math
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from graphsub.cli._shared import report as shared
 from graphsub.cli._shared.input import Input, with_input
-from graphsub.cli._shared.output import JsonFlag, number, print_json, progress_bar, say
+from graphsub.cli._shared.output import option
+from graphsub.cli._shared.report import Outputs
 from graphsub.cli._shared.request import (
-    Effort,
-    FullFlag,
-    Grouping,
+    Budget,
+    Demands,
+    EffortOption,
     KOption,
-    PlotOption,
-    ShareOption,
-    Sizing,
+    MethodOption,
+    SharesOption,
+    StartOption,
+    parse_shares,
+    progress_and_gap,
 )
 
 if TYPE_CHECKING:
-    from graphsub.functions.oracle import SetFunction
-    from graphsub.partition.report import PartitionReport
-    from graphsub.results import Partition
+    from graphsub.partition.report.figures import PartitionReport
 
 logger = logging.getLogger(__name__)
 
@@ -36,145 +36,100 @@ LOPSIDED = 0.9
 def command(
     source: Input,
     *,
-    k: KOption,
-    t: ShareOption = None,
-    grouping: Grouping,
-    sizing: Sizing,
-    method: Annotated[
-        str, typer.Option(help="auto, gsa, knapsack, lemma1 or exact.", metavar="M")
-    ] = "auto",
-    effort: Effort,
+    k: KOption = None,
+    t: SharesOption = None,
+    demands: Demands,
+    start: StartOption = None,
+    method: MethodOption = "auto",
+    effort: EffortOption = "default",
+    budget: Budget,
+    no_prices: Annotated[
+        bool, typer.Option("--no-prices", help="Skip the further run that prices each demand.")
+    ] = False,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "-o", "--output", help="Write the clusters: .csv, .part or .graphml.", metavar="OUT"
+        option(
+            "Write the clusters: .csv, .part or .graphml; for records, the table with them.",
+            "OUT",
+            "-o",
+            "--output",
         ),
     ] = None,
-    plot: PlotOption = None,
-    full: FullFlag = False,
-    json: JsonFlag = False,
+    outputs: Outputs,
 ) -> None:
-    """Split a network into K clusters of least cut weight.
+    """Split a network, or a table of records, into K clusters.
 
     With --groups and -t, one cluster holds the share T of some group. The least cut usually
-    leaves one giant cluster: --imbalance, --min-size and --max-size give clusters of useful size.
+    leaves one giant cluster: --objective modularity finds communities, and --imbalance,
+    --min-size and --max-size give clusters of useful size.
     """
-    import graphsub as gs
-    from graphsub.formats.partitions import check_partition_path
-    from graphsub.plotting.canvas import check_picture_path
-    from graphsub.runtime import Deadline
+    from graphsub.formats.partitions import check_partition_path, write_partition
+    from graphsub.formats.tables.records import check_records_path
+    from graphsub.partition.labels import padded
+    from graphsub.partition.prices import solve_and_price
+    from graphsub.partition.problem import resolve_options, resolve_problem
+    from graphsub.partition.report.figures import PartitionReport
+    from graphsub.partition.solve import solve
 
-    effort.limit_threads()
-    if plot is not None:
-        check_picture_path(plot)
-    shared.spare_inputs(output, source.file, grouping.groups)
-    f = source.function()
-    if output is not None:
+    shares, limits = parse_shares(t), budget.arguments()
+    inputs = source.file, start, *demands.files
+    outputs.check(inputs, grouped=demands.groups is not None, output=output)
+    f = source.function(demands.groups)
+    if output is not None and source.is_records:
+        check_records_path(output)
+    elif output is not None:
         check_partition_path(output, f)
-    asked: dict[str, Any] = grouping.arguments(source, f) | {"t": t}
-    sizes = sizing.arguments()
-    grouped, time_limit, seed = grouping.groups is not None, effort.time_limit, effort.seed
-
-    deadline = Deadline(time_limit)
-    result = _solve("clustering", f, k, method, time_limit, seed=seed, **asked, **sizes)
-    if output is not None:
-        gs.write_partition(output, f, result)
-    free = None
-    if grouped and not deadline.passed:
-        rest = None if time_limit is None else deadline.remaining
-        # By the same method, or the price would include the difference between two methods.
-        plain = "knapsack" if method == "lemma1" else method
-        free = _solve("pricing the constraint", f, result.k, plain, rest, seed=seed, **sizes)
-    report = gs.partition_report(f, result, **asked, **sizes, unconstrained=free)
-    if plot is not None:
-        gs.plot_partition(f, result, **asked, path=plot)
-
-    if json:
-        print_json(_fields(f, result, report))
-    else:
-        doubled = shared.is_doubled(f, result.k)
-        shared.print_heading(f, report, f", {_verdict(result, doubled=doubled)}")
-        if sizing.bounded and not result.optimal:
-            say("With size bounds the search is a heuristic: it has no approximation guarantee")
-        shared.print_witness(report, grouping.group, grouping.min_group_size)
-        if grouped:
-            say(_price(report, doubled=doubled))
-        shared.print_tables(report, full=full)
-    _advise(report, sizing, named=grouping.group is not None)
-
-
-def _solve(
-    title: str, f: SetFunction, k: int, method: str, time_limit: float | None, **request: Any
-) -> Partition:
-    from graphsub.partition.cluster import cluster
-
-    with progress_bar(title) as progress:
-        return cluster(f, k, method=method, time_limit=time_limit, progress=progress, **request)
-
-
-def _fields(f: SetFunction, result: Partition, report: PartitionReport) -> dict[str, Any]:
-    fields = shared.report_fields(f, report)
-    for name in "lower_bound", "cut_weight_bound", "gap", "optimal", "method":
-        fields[name] = getattr(result, name)
-    for name in "unconstrained_value", "unconstrained_cut_weight", "constraint_cost":
-        fields[name] = getattr(report, name)
-    return fields
-
-
-def _verdict(result: Partition, *, doubled: bool) -> str:
-    """Return the gap in words."""
-    if result.optimal:
-        return "proved optimal"
-    bound = result.lower_bound
-    if bound <= 0:
-        return "not proved optimal (no lower bound above 0 is known)"
-    ratio = result.value / bound
-    if doubled:
-        bound /= 2
-    if ratio > 3:
-        return f"not proved optimal (the optimum is at least {number(bound)})"
-    # Rounded up, so that "at most" stays true.
-    excess = math.ceil(1000 * (ratio - 1) - 1e-9) / 10
-    return f"at most {max(excess, 0.1):g}% above the optimum (which is at least {number(bound)})"
-
-
-def _price(report: PartitionReport, *, doubled: bool) -> str:
-    """Return in words what the group constraint cost."""
-    free, cost = report.unconstrained_value, report.constraint_cost
-    if free is None or cost is None:
-        return "The time limit left no time to measure what the group constraint cost"
-    if cost == 0:
-        return "The group constraint cost nothing: no cheaper partition was found without it"
-    value, measure = report.value, "value" if report.cut_weight is None else "a sum of cuts of"
-    if doubled:
-        value, free, measure = value / 2, free / 2, "cut weight"
-    relative = f" ({cost:.1%})" if math.isfinite(cost) else ""
-    return (
-        f"The group constraint cost {number(value - free)}{relative}: "
-        f"the best partition found without it has {measure} {number(free)}"
+    asked, earlier = demands.arguments_from(source, f, start, k)
+    problem = resolve_problem(f, k, t=shares, **asked)
+    names, labels = earlier or ([], None)
+    options = resolve_options(problem, method=method, effort=effort, start=labels, **limits)
+    with progress_and_gap("clustering") as hooks:
+        options = replace(options, **hooks)
+        if no_prices:
+            result, without = solve(problem, options), {}
+        else:
+            result, without = solve_and_price(problem, options)
+    report = PartitionReport(
+        problem if problem.k is None else replace(problem, k=result.k),  # lemma1 may reach fewer
+        padded(names, result.k),
+        result.labels,
+        solved=result,
+        certified=budget.certify,
+        without=without,
+        start=earlier,
     )
+    if output is not None:
+        named = report.clusters.dtype == object
+        written = (report.clusters.astype(str) if named else report.clusters)[result.labels]
+        if source.is_records:
+            source.records.write(output, written)
+        else:
+            write_partition(output, f, written, groups=result._groups)
+    keys = "unconstrained_value", "unconstrained_cut_weight", "constraint_cost"
+    outputs.deliver(
+        report,
+        method=result.method,
+        prices={kind: price and price._asdict() for kind, price in report.prices.items()},
+        **{key: getattr(report, key) for key in keys},
+    )
+    _advise_against_a_giant(report)
 
 
-def _advise(report: PartitionReport, sizing: Sizing, *, named: bool) -> None:
-    from graphsub.names import label_text
-    from graphsub.partition.report import percent
+def _advise_against_a_giant(report: PartitionReport) -> None:
+    from graphsub.partition.report.page import percent
 
-    largest = report.sizes.max() / report.sizes.sum()
-    if not sizing.bounded and report.k > 1 and largest > LOPSIDED:
-        advice = "for clusters of useful size, add --imbalance 0.1 or --min-size N"
-        if report.cut_weight is None:
-            advice = "--imbalance and --min-size prevent that, but only on graphs and hypergraphs"
-        logger.warning("one cluster holds %s of the vertices; %s", percent(largest), advice)
-    # Other partitioners take 3 for 3%.
-    if 1 <= (eps := sizing.imbalance or 0) < math.inf:
-        logger.warning(
-            "--imbalance %g allows clusters of %g times the even size; 3%% is 0.03", eps, 1 + eps
+    problem, n = report._problem, len(report.labels)
+    largest = report.sizes.max() / n
+    if problem.sizes is not None or report.k == 1 or largest <= LOPSIDED:
+        return
+    advice = f"for clusters of useful size, add --min-size {max(2, n // (2 * report.k))}"
+    if report.cut_weight is None:
+        advice = "--imbalance and --min-size prevent that, but only on graphs and hypergraphs"
+    elif report.modularity is None:
+        advice = "for clusters of even size, add --imbalance 0.1"
+    elif not problem.objective.maximize and report._records is None:
+        advice = (
+            "for communities use --objective modularity, and for clusters of even size add "
+            "--imbalance 0.1 as well"
         )
-    if report.actionable and not named:
-        size = report.group_sizes[report.groups.index(report.group)]
-        if size == 1:
-            logger.warning(
-                "group %s has one member, so any partition is actionable; "
-                "--min-group-size or --group asks for more",
-                label_text(report.group),
-            )
+    logger.warning("one cluster holds %s of the vertices; %s", percent(largest), advice)

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Hashable, Iterator
+from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
-from graphsub.cli._shared import report as shared
 from graphsub.cli._shared.input import Input, with_input
-from graphsub.cli._shared.output import JsonFlag, number, print_json, print_table, progress_bar, say
-from graphsub.cli._shared.request import Effort, Grouping, KOption, Sizing
+from graphsub.cli._shared.output import JsonFlag, option, print_json, progress_bar, say
+from graphsub.cli._shared.request import Budget, Demands, EffortOption, KOption, StartOption
 from graphsub.errors import InputError
 
 if TYPE_CHECKING:
+    from graphsub.partition.problem import Problem
+    from graphsub.partition.report.page import Block
     from graphsub.results import Partition
 
-FIELDS = (
-    *("value", "lower_bound", "cut_weight", "cut_weight_bound", "gap", "optimal"),
-    *("group", "cluster", "share", "sizes"),
+LEVEL_KEYS = (
+    *("score", "score_bound", "value", "lower_bound", "cut_weight", "cut_weight_bound", "gap"),
+    *("optimal", "group", "cluster", "share", "sizes"),
 )
 
 
@@ -25,40 +25,47 @@ FIELDS = (
 def command(
     source: Input,
     *,
-    k: KOption,
+    k: KOption = None,
     shares: Annotated[
-        list[str] | None,
-        typer.Option("-t", help="Shares, such as 0.5,0.9; by default 0,0.1,...,1.", metavar="T,T"),
+        list[str] | None, option("Shares, such as 0.5,0.9; by default 0,0.1,...,1.", "T,T", "-t")
     ] = None,
-    grouping: Grouping,
-    sizing: Sizing,
-    method: Annotated[
-        str, typer.Option(help="auto, gsa, knapsack or exact.", metavar="M")
-    ] = "auto",
-    effort: Effort,
+    demands: Demands,
+    start: StartOption = None,
+    method: Annotated[str, option("auto, gsa, knapsack or exact.", "M")] = "auto",
+    effort: EffortOption = "default",
+    budget: Budget,
     json: JsonFlag = False,
 ) -> None:
     """Show what each level of actionability costs, and for which group.
 
-    For each share T, find K clusters of which one holds that share of some group in --groups.
+    For each share T, find K clusters of which one holds that share of some group in --groups,
+    or with --require all, in which every group has it.
     """
+    from graphsub.names import label_text
+    from graphsub.partition.problem import Problem
+    from graphsub.partition.report.page import as_lines
+    from graphsub.partition.report.verdict import record_fields
     from graphsub.partition.sweep import LEVELS, sweep
 
-    if grouping.groups is None:
+    if demands.groups is None:
         raise InputError("a sweep over t needs --groups: a file of groups, or a vertex attribute")
-    effort.limit_threads()
-    levels = _parsed(shares) if shares else LEVELS
-    f = source.function()
-    asked = grouping.arguments(source, f) | sizing.arguments()
-    asked.update(method=method, time_limit=effort.time_limit, seed=effort.seed)
+    levels, limits = _parsed(shares) if shares else LEVELS, budget.arguments()
+    f = source.function(demands.groups)
+    asked, earlier = demands.arguments_from(source, f, start, k)
+    asked |= limits | {"method": method, "effort": effort, "start": earlier and earlier[1]}
     with progress_bar("sweeping") as progress:
         found = sweep(f, k, ts=levels, progress=progress, **asked)
-    unmet = [t for t in levels if t not in found]
+    unmet, last = [t for t in levels if t not in found], found[max(found)]
+    assert isinstance(last._problem, Problem)
     if json:
-        rows = [{"t": t, **{name: getattr(p, name) for name in FIELDS}} for t, p in found.items()]
-        print_json({"n": f.n, "m": getattr(f, "m", None), "k": k, "levels": rows, "unmet": unmet})
+        edges = f._edges()
+        fields = {"n": f.n, "m": edges and edges.m, "k": k, "objective": last.objective}
+        fields["absent"] = {label_text(group): count for group, count in last.absent.items()}
+        rows = [_level_fields(t, partition) for t, partition in found.items()]
+        print_json(fields | record_fields(f) | {"levels": rows, "unmet": unmet})
     else:
-        _print_levels(found, unmet, doubled=shared.is_doubled(f, k))
+        for line in as_lines(_page(last._problem, found, unmet)):
+            say(line)
 
 
 def _parsed(shares: list[str]) -> tuple[float, ...]:
@@ -71,25 +78,44 @@ def _parsed(shares: list[str]) -> tuple[float, ...]:
         ) from None
 
 
-def _print_levels(found: dict[float, Partition], unmet: list[float], *, doubled: bool) -> None:
-    from graphsub.names import label_text
-    from graphsub.partition.report import percent
+def _level_fields(t: float, partition: Partition) -> dict[str, Any]:
+    fields = {"t": t} | {key: getattr(partition, key) for key in LEVEL_KEYS}
+    return fields | {"witnesses": [witness._asdict() for witness in partition.witnesses]}
 
+
+def _page(strictest: Problem, found: dict[float, Partition], unmet: list[float]) -> Iterator[Block]:
+    from graphsub.names import label_text
+    from graphsub.partition.report import verdict
+    from graphsub.partition.report.page import Table, counted, percent
+
+    shown, quotas = verdict.measure(strictest), strictest.quotas
+    assert quotas is not None
     lowest, first = next(iter(found.items()))
-    scale = 0.5 if doubled else 1.0
-    rows = [
-        [
-            f"{t:g}",
-            number(scale * partition.value),
-            number(scale * (partition.value - first.value)),
-            number(scale * partition.lower_bound),
-            "optimal" if partition.optimal else percent(partition.gap),
-            label_text(partition.group),
-            percent(partition.share or 0.0),
-        ]
-        for t, partition in found.items()
-    ]
-    rows += [[f"{t:g}", "no partition"] for t in unmet]
-    say(f"{shared.counted(first.k, 'cluster')}; extra is the cost above that of t = {lowest:g}")
-    header = ["t", "cut weight" if doubled else "value", "extra", "bound", "gap", "group", "share"]
-    print_table(header, rows, left=(5,))
+    rows = []
+    for t, level in found.items():
+        group: Hashable = level.group
+        share = level.share or 0.0
+        if quotas.require_all:  # the group that is worst off
+            group, _, share = min(level.witnesses, key=lambda witness: witness.share)
+        rows.append(
+            [
+                f"{t:g}",
+                *[f"{level.k:,}"] * (strictest.k is None),
+                shown.text(level.score),
+                shown.text(abs(level.score - first.score)),
+                shown.bound_text(level.score_bound, upper=strictest.objective.maximize),
+                "optimal" if level.optimal else percent(min(level.gap, 1)),
+                label_text(group),
+                percent(share),
+            ]
+        )
+    name = "value" if shown.name.startswith("sum") else shown.name
+    header = ["t", *["k"] * (strictest.k is None), name, "extra", "bound", "gap", "group", "share"]
+    clusters = "Any number of clusters" if strictest.k is None else counted(first.k, "cluster")
+    worst = "; the group is the one with the least share" * quotas.require_all
+    yield f"{clusters}; extra is the cost above that of t = {lowest:g}{worst}"
+    yield Table(header, rows + [[f"{t:g}", "no partition"] for t in unmet], left=[len(header) - 2])
+    yield from verdict.columns_lines(strictest.function)
+    yield from verdict.absent_lines(quotas)
+    if max(found) > 0 and (reason := verdict.why_groups_changed_nothing(quotas)):
+        yield reason

@@ -1,14 +1,26 @@
-"""graphsub verify: score a partition file from any tool."""
+"""graphsub verify: score a partition file from any tool, and bound how far from optimal it is."""
 
+import logging
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from graphsub.cli._shared import report as shared
 from graphsub.cli._shared.input import Input, with_input
-from graphsub.cli._shared.output import JsonFlag, print_json, say
-from graphsub.cli._shared.request import FullFlag, Grouping, PlotOption, ShareOption, Sizing
+from graphsub.cli._shared.output import option
+from graphsub.cli._shared.report import Outputs
+from graphsub.cli._shared.request import (
+    Budget,
+    Demands,
+    SharesOption,
+    parse_shares,
+    progress_and_gap,
+    written_clusters,
+)
+from graphsub.errors import InputError, whole_number
+
+logger = logging.getLogger(__name__)
 
 
 @with_input
@@ -19,38 +31,51 @@ def command(
         typer.Argument(help="vertex,cluster rows, or one label a line.", metavar="PARTITION"),
     ],
     *,
-    t: ShareOption = None,
-    grouping: Grouping,
-    sizing: Sizing,
+    k: Annotated[int | None, option("There must be K clusters, none empty.", "K", "-k")] = None,
+    t: SharesOption = None,
+    demands: Demands,
+    start: Annotated[
+        Path | None, option("An earlier partition, to list who moves.", "FILE")
+    ] = None,
     cluster_column: Annotated[
-        str | None, typer.Option(help="The column or attribute of the clusters.", metavar="NAME")
+        str | None, option("The column or attribute of the clusters.", "NAME")
     ] = None,
     strict: Annotated[
-        bool, typer.Option("--strict", help="Exit with 1 if -t or a size bound is not met.")
+        bool, typer.Option("--strict", help="Exit with 1 if a demand is not met.")
     ] = False,
-    plot: PlotOption = None,
-    full: FullFlag = False,
-    json: JsonFlag = False,
+    budget: Budget,
+    outputs: Outputs,
 ) -> None:
-    """Score a partition from any tool: its cut, its balance, and whether it is actionable."""
-    import graphsub as gs
-    from graphsub.plotting.canvas import check_picture_path
+    """Score a partition from any tool, and check it against the demands.
 
-    if plot is not None:
-        check_picture_path(plot)
-    f = source.function()
-    labels = gs.read_partition(partition, f, column=cluster_column, encoding=source.encoding)
-    asked: dict[str, Any] = grouping.arguments(source, f) | {"t": t}
-    report = gs.partition_report(f, labels, **asked, **sizing.arguments())
-    if plot is not None:
-        gs.plot_partition(f, labels, **asked, path=plot)
-    if json:
-        print_json(shared.report_fields(f, report))
-    else:
-        shared.print_heading(f, report)
-        if report.within_bounds is not None:
-            say(f"The size bounds {'hold' if report.within_bounds else 'are broken'}")
-        shared.print_witness(report, grouping.group, grouping.min_group_size)
-        shared.print_tables(report, full=full)
-    if strict and False in (report.actionable, report.within_bounds):
+    With --certify, also prove how far it can be from the best partition that meets them.
+    """
+    from graphsub.partition.labels import cluster_slots
+    from graphsub.partition.problem import resolve_options
+    from graphsub.partition.report.figures import PartitionReport
+    from graphsub.partition.report.judging import bounded, resolve_judged
+
+    shares, limits, grouped = parse_shares(t), budget.arguments(), demands.groups is not None
+    if strict and grouped and shares is None:
+        raise InputError("--strict with --groups needs -t, the share that one cluster must hold")
+    if not budget.certify and (budget.time_limit is not None or budget.seed):
+        raise InputError("--time-limit and --seed apply to --certify; add it, or drop them")
+    k = None if k is None else whole_number(k, "k", 1)
+    outputs.check((source.file, partition, start, *demands.files), grouped=grouped)
+    f = source.function(demands.groups)
+    clusters, labels = cluster_slots(f, written_clusters(source, f, partition, cluster_column), k)
+    if k is None and 0 in clusters and (gaps := set(range(len(clusters))).difference(clusters)):
+        logger.info("no vertex is in cluster %d; with -k, an empty cluster is a fault", min(gaps))
+    earlier = start and cluster_slots(f, written_clusters(source, f, start), None)
+    asked = demands.arguments(source, f, clusters)
+    problem, shown = resolve_judged(f, clusters, k, asked.pop("groups"), shares, asked)
+    solved = None
+    if budget.certify:
+        with progress_and_gap("certifying") as hooks:
+            solved = bounded(problem, replace(resolve_options(problem, **limits), **hooks), labels)
+    report = PartitionReport(
+        problem, clusters, labels, solved=solved, certified=budget.certify, start=earlier, **shown
+    )
+    outputs.deliver(report)
+    if strict and report.violations:
         raise typer.Exit(1)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from graphsub.arrays import Ints
-from graphsub.constraints.groups import in_element_order
+from graphsub.constraints.by_vertex import in_element_order
 from graphsub.errors import InputError, warn
 from graphsub.functions.oracle import SetFunction
 from graphsub.names import NameIndex, check_distinct, label_text, some
@@ -39,6 +39,28 @@ def numbered_clusters(f: SetFunction, partition: Any) -> tuple[list[Hashable], I
         clusters.sort()
     index = {name: number for number, name in enumerate(clusters)}
     return clusters, np.fromiter((index[named[label]] for label in listed), np.int64, f.n)
+
+
+def cluster_slots(f: SetFunction, partition: Any, k: int | None) -> tuple[list[Hashable], Ints]:
+    """Like `numbered_clusters`, but with names for the empty ones among `k` clusters too.
+
+    Clusters that are numbered within 0..k-1, or else within 1..k, keep their places.
+    """
+    clusters, labels = numbered_clusters(f, partition)
+    if k is None or k <= len(clusters):
+        return clusters, labels
+    if k > f.n:
+        raise InputError(f"k is {k}, but there are only {f.n} vertices")
+    for numbers in range(k), range(1, k + 1):
+        if all(isinstance(name, int) and name in numbers for name in clusters):
+            return list(numbers), np.array(clusters, np.int64)[labels] - numbers.start
+    return padded(clusters, k), labels
+
+
+def padded(clusters: Sequence[Hashable], k: int) -> list[Hashable]:
+    """Return `k` names: those of `clusters`, and then numbers that are not among them."""
+    taken = set(clusters)
+    return [*clusters, *(number for number in range(k) if number not in taken)][:k]
 
 
 def _by_element(f: SetFunction, partition: Any) -> Sequence[Any] | np.ndarray:

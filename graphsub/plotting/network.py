@@ -7,11 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphsub.arrays import Floats, Ints, Mask
-from graphsub.functions.cut import CutFunction
-from graphsub.functions.hypergraph import HypergraphCut
-from graphsub.functions.oracle import SetFunction
-from graphsub.names import label_text
-from graphsub.partition.report import PartitionReport
+from graphsub.graphs.adjacency import Adjacency
+from graphsub.partition.report.figures import PartitionReport
+from graphsub.partition.report.page import figure
 from graphsub.plotting.canvas import literal
 
 if TYPE_CHECKING:
@@ -24,11 +22,12 @@ MOST_DISCS = 64
 MARK = "crimson"
 
 
-def is_small(f: SetFunction) -> bool:
-    """Whether `f` is a network that can be drawn vertex by vertex."""
-    if isinstance(f, HypergraphCut):
-        return f.n + f.m <= MOST_VERTICES and len(f._incidence.pin) <= MOST_EDGES
-    return isinstance(f, CutFunction) and f.n <= MOST_VERTICES and f.m <= MOST_EDGES
+def is_small(report: PartitionReport) -> bool:
+    """Whether the report is on a network that can be drawn vertex by vertex."""
+    edges = report._problem.function._edges()
+    if edges is None or isinstance(edges, Adjacency):
+        return edges is not None and edges.n <= MOST_VERTICES and edges.m <= MOST_EDGES
+    return edges.n + edges.m <= MOST_VERTICES and len(edges.pin) <= MOST_EDGES
 
 
 def cluster_colours(k: int) -> Floats:
@@ -39,15 +38,14 @@ def cluster_colours(k: int) -> Floats:
     return np.asarray(colormaps["tab20"](np.resize(shades, k)))
 
 
-def draw_network(
-    axes: Axes, f: SetFunction, labels: Ints, marked: Mask, report: PartitionReport
-) -> list[Artist]:
-    """Draw every vertex, and each hyperedge as a star. Return the legend's entries."""
+def draw_network(axes: Axes, report: PartitionReport, marked: Mask) -> str:
+    """Draw every vertex, and each hyperedge as a star. Return the caption."""
     from matplotlib.collections import LineCollection
     from matplotlib.patheffects import withStroke
 
-    pairs, sides = _segments(f, labels)
-    points, colours = _layout(pairs, sides), cluster_colours(report.k)
+    f, labels = report._problem.function, report.labels
+    pairs, sides = _segments(report)
+    points, colours = _layout(pairs, sides), cluster_colours(len(report.clusters))
     cut = sides[pairs[:, 0]] != sides[pairs[:, 1]]
     opacity = float(np.clip(12 / np.sqrt(len(pairs) + 1), 0.08, 0.7))
     for chosen, colour in (cut, "0.3"), (~cut, colours[sides[pairs[~cut, 0]]]):
@@ -68,28 +66,26 @@ def draw_network(
         for name, (x, y) in zip(f.names, points, strict=True):
             text = literal(name, 14)
             axes.text(x, y, text, ha="center", va="center", size=7, zorder=4, path_effects=halo)
-    entries = [
-        _dot(f"cluster {number} ({size:,})", colour)
-        for number, size, colour in zip(report.clusters, report.sizes, colours, strict=True)
-        if report.k <= 12
-    ]
-    if marked.any():
-        entries.append(_dot(f"group {literal(label_text(report.group), 20)}", "white", MARK))
-    return entries
+    axes.set_axis_off()
+    return (
+        "The layout pulls each cluster together, so any partition looks separated.\n"
+        "Judge it by the share of weight that is cut, which is drawn in grey."
+    )
 
 
-def draw_clusters(
-    axes: Axes, f: SetFunction, labels: Ints, report: PartitionReport
-) -> list[Artist]:
-    """Draw the largest clusters as discs, joined by their cuts. Return the legend's entries."""
+def draw_clusters(axes: Axes, report: PartitionReport, host: int) -> str:
+    """Draw the largest clusters as discs, joined by their cuts. Return the caption."""
     from matplotlib.collections import LineCollection
     from matplotlib.patches import Circle
 
-    hosts = report.clusters == report.cluster
+    k = len(report.clusters)
+    hosts = np.arange(k) == host
     shown = np.sort(np.lexsort((-report.sizes, ~hosts))[:MOST_DISCS])
     angles = np.pi / 2 - 2 * np.pi * np.arange(len(shown)) / len(shown)
     points = np.column_stack([np.cos(angles), np.sin(angles)])
-    between = np.triu(_weights_between(f, labels, report.k, shown), 1)
+    between = np.zeros((len(shown), len(shown)))
+    if report.between is not None:
+        between = report.between[shown][:, shown].toarray()
     pairs = np.argwhere(between > 0)
     if len(pairs):
         strength = between[between > 0] / between.max()
@@ -99,12 +95,12 @@ def draw_clusters(
         axes.add_collection(lines)
     widest = min(0.25, 0.75 * np.sin(np.pi / max(2, len(shown))))
     radii = widest * np.maximum(np.sqrt(report.sizes / report.sizes.max()), 0.12)
-    colours = cluster_colours(report.k)
+    colours = cluster_colours(k)
     for cluster, point in zip(shown, points, strict=True):
         ring = MARK if hosts[cluster] else "white"
         disc = Circle(tuple(point), radii[cluster], fc=colours[cluster], ec=ring, lw=2.5, zorder=3)
         axes.add_patch(disc)
-        text = str(report.clusters[cluster])
+        text = literal(report.clusters[cluster], 14)
         if len(shown) <= 16:
             text += f"\n({report.sizes[cluster]:,})"
         x, y = point * (1 + radii[cluster] + (0.16 if len(shown) <= 16 else 0.07))
@@ -112,13 +108,13 @@ def draw_clusters(
     axes.update_datalim([(-1.25 - widest,) * 2, (1.25 + widest,) * 2])
     axes.set_aspect("equal", adjustable="datalim")
     axes.autoscale_view()
-    caption = "clusters by size" if len(shown) == report.k else f"{len(shown)} largest clusters"
+    axes.set_axis_off()
+    which = "a cluster" if len(shown) == k else f"one of the {len(shown)} largest clusters"
+    caption = f"Each disc is {which}. Its area shows its size, and its place means nothing."
     if len(pairs):
-        caption += f"; the widest line is a cut of {between.max():,.6g}"
-    axes.set_title(caption, fontsize=10)
-    if not report.actionable:
-        return []
-    return [_dot(f"holds group {literal(label_text(report.group), 20)}", "white", MARK)]
+        heaviest = figure(between.max())
+        caption += f"\nA line shows the weight between two clusters; the widest is {heaviest}."
+    return caption
 
 
 def _bows(ends: Floats) -> Floats:
@@ -127,21 +123,21 @@ def _bows(ends: Floats) -> Floats:
     return np.asarray((1 - s) ** 2 * ends[:, :1] + s**2 * ends[:, 1:])
 
 
-def _dot(label: str, fill: Any, ring: str = "white") -> Artist:
+def legend_dot(label: str, fill: Any, ring: str = "white") -> Artist:
+    """Return a legend's entry."""
     from matplotlib.lines import Line2D
 
     return Line2D([], [], ls="", marker="o", ms=9, mfc=fill, mec=ring, mew=1.8, label=label)
 
 
-def _segments(f: SetFunction, labels: Ints) -> tuple[Ints, Ints]:
+def _segments(report: PartitionReport) -> tuple[Ints, Ints]:
     """Return the lines to draw and each end's cluster. Hyperedge e has the centre n + e."""
-    if isinstance(f, CutFunction):
-        return f._adjacency.edges()[0].astype(np.int64), labels
-    assert isinstance(f, HypergraphCut)
-    nets = f._incidence
-    centres = f.n + np.repeat(np.arange(f.m), nets.sizes())
-    sides = np.append(labels, labels[nets.pin[nets.pin_start[:-1]]])
-    return np.column_stack([nets.pin, centres]), sides
+    edges, labels = report._problem.function._require_edges("a drawing"), report.labels
+    if isinstance(edges, Adjacency):
+        return edges.edges()[0].astype(np.int64), labels
+    centres = edges.n + np.repeat(np.arange(edges.m), edges.sizes())
+    sides = np.append(labels, labels[edges.pin[edges.pin_start[:-1]]])
+    return np.column_stack([edges.pin, centres]), sides
 
 
 def _layout(pairs: Ints, sides: Ints) -> Floats:
@@ -156,7 +152,7 @@ def _layout(pairs: Ints, sides: Ints) -> Floats:
     across = np.clip(0.16 * len(cut) / max(1, cut.sum()), 0.25, 1)
     springs = np.where(cut, across, 2.0) / np.sqrt(degrees[pairs].prod(axis=1))
     anchors = np.column_stack([np.arange(n + k), np.append(n + sides, np.full(k, n + k))])
-    ties = np.append(np.full(n, 0.3), np.bincount(sides) * 0.01)
+    ties = np.append(np.full(n, 0.3), (np.bincount(sides) + 0.01) * 0.01)
     angles = 2 * np.pi * np.append(sides, np.arange(k + 1)) / k
     start = np.column_stack([np.cos(angles), np.sin(angles)])
     start += np.random.default_rng(0).normal(0, 0.2, start.shape)
@@ -168,19 +164,3 @@ def _layout(pairs: Ints, sides: Ints) -> Floats:
         niter=500 if n < 500 else 200,
     )
     return np.array(layout.coords)[:n]
-
-
-def _weights_between(f: SetFunction, labels: Ints, k: int, shown: Ints) -> Floats:
-    """Return the weight of the edges or hyperedges that join each two `shown` clusters."""
-    from scipy.sparse import csr_array
-
-    if isinstance(f, CutFunction):
-        pairs, weights = f._adjacency.edges()
-        net, pin = np.repeat(np.arange(f.m), 2), pairs.ravel()
-    elif isinstance(f, HypergraphCut):
-        weights, pin = f._incidence.weight, f._incidence.pin
-        net = np.repeat(np.arange(f.m), f._incidence.sizes())
-    else:
-        return np.zeros((len(shown), len(shown)))
-    meets = csr_array((np.ones(len(pin)), (net, labels[pin])), (len(weights), k))[:, shown].sign()
-    return np.asarray((meets.T @ meets.multiply(weights[:, None])).toarray())

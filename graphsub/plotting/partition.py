@@ -9,116 +9,151 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from graphsub.arrays import Ints, Mask
-from graphsub.constraints.groups import GroupsLike, LabelsByPosition, number_groups
-from graphsub.functions.cut import as_function
-from graphsub.functions.oracle import SetFunction
+from graphsub.constraints.groups import GroupsLike, SharesLike
 from graphsub.names import label_text
-from graphsub.partition.report import PartitionReport, numbered_clusters, partition_report, percent
+from graphsub.partition.report.figures import PartitionReport
+from graphsub.partition.report.judging import partition_report
+from graphsub.partition.report.page import counted, figure, percent
 from graphsub.plotting.canvas import check_picture_path, literal, new_figure, save_figure
-from graphsub.plotting.network import MARK, cluster_colours, draw_clusters, draw_network, is_small
+from graphsub.plotting.network import (
+    MARK,
+    cluster_colours,
+    draw_clusters,
+    draw_network,
+    is_small,
+    legend_dot,
+)
 from graphsub.results import Partition
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-# The heat map shows the largest groups and clusters, and always the actionable ones.
+# The heat map shows the largest groups and clusters, and always the marked ones.
 MOST_GROUPS, MOST_CLUSTERS = 25, 32
+MOST_IN_LEGEND = 12
 
 
 def plot_partition(
     f: Any,
     partition: Any,
     groups: GroupsLike | None = None,
-    t: float | None = None,
+    t: SharesLike | None = None,
     *,
-    group: Hashable | None = None,
-    min_group_size: int = 1,
     path: str | os.PathLike[str] | None = None,
+    **demands: Any,
 ) -> Figure:
-    """Draw the network coloured by cluster, beside a heat map of each group's shares.
+    """Draw the network or the records coloured by cluster, beside a heat map of the groups' shares.
 
     The members of the actionable group are ringed, and every share that reaches `t` is framed.
     Past 2,000 vertices or 30,000 edges, each cluster is drawn as one disc.
 
     Parameters
     ----------
-    f, partition, groups, t, group, min_group_size
+    f, partition, groups, t, **demands
         As in `partition_report`. The group to mark is by default the `Partition`'s own.
     path
         A .png, .svg or .pdf file to write.
 
     Returns
     -------
-    A matplotlib figure, made without pyplot.
+    matplotlib.figure.Figure
+        Made without pyplot.
     """
     if path is not None:
         check_picture_path(path)
-    f = as_function(f)
-    if groups is not None:
-        names, group_of = number_groups(f, groups)
-        listed = (names[index] if index >= 0 else None for index in group_of.tolist())
-        groups = LabelsByPosition(enumerate(listed))
-        if group is None and isinstance(partition, Partition) and partition.group in names:
-            t = partition.share if t is None else t
-            group = partition.group if (partition.share or 0) >= (t or 0) else None
-    report = partition_report(f, partition, groups, t, group=group, min_group_size=min_group_size)
-    marked = np.zeros(f.n, np.bool_)
-    if report.actionable:
-        marked = group_of == names.index(report.group)
-    figure = _draw(f, numbered_clusters(f, partition)[1], marked, report)
+    report = partition_report(f, partition, groups, t, **demands)
+    own = partition.group if isinstance(partition, Partition) else None
+    if own not in report.groups or (
+        t is not None and own not in [w.group for w in report.witnesses]
+    ):
+        own = None
+    picture = draw_report(report, own)
     if path is not None:
-        save_figure(figure, path)
-    return figure
+        save_figure(picture, path)
+    return picture
 
 
-def _draw(f: SetFunction, labels: Ints, marked: Mask, report: PartitionReport) -> Figure:
-    table_width = 2.6 + 0.36 * min(report.k, 12) if report.groups else 0
-    figure = new_figure(6.2 + table_width, 5.8)
+def draw_report(report: PartitionReport, group: Hashable | None = None) -> Figure:
+    """Draw `report`, marking `group`, or else the one that makes the partition actionable."""
+    quotas = report._problem.quotas
+    if quotas is not None and quotas.require_all and len(quotas.eligible) > 1:
+        group = None  # all of them do
+    elif group is None:
+        group = report.group
+    row = -1 if group is None else report.groups.index(group)
+    host = -1 if group is None else int(report.counts[[row]].toarray().argmax())
+    table_width = 2.6 + 0.36 * min(len(report.clusters), 12) if report.groups else 0
+    picture = new_figure(6.4 + table_width, 6.2)
     if report.groups:
-        axes, table = figure.subplots(1, 2, width_ratios=[6.2, table_width - 1.2])
-        _draw_shares(table, report)
+        axes, table = picture.subplots(1, 2, width_ratios=[6.4, table_width - 1.2])
+        _draw_shares(table, report, row, host)
     else:
-        axes = figure.subplots()
-    if is_small(f):
-        handles = draw_network(axes, f, labels, marked, report)
-    else:
-        handles = draw_clusters(axes, f, labels, report)
-    if handles:
-        axes.legend(
-            handles=handles,
-            loc="upper center",
-            bbox_to_anchor=(0.5, 0.0),
-            ncols=4,
-            frameon=False,
-            fontsize=9,
-        )
-    axes.set_axis_off()
-    figure.suptitle(_title(report))
-    return figure
+        axes = picture.subplots()
+    caption = _draw_clusters(axes, report, row, host)
+    picture.suptitle(_title(report, row, host))
+    picture.supxlabel(caption, fontsize=8.5, color="0.3")
+    return picture
 
 
-def _title(report: PartitionReport) -> str:
-    name, cost = ("cut weight", report.cut_weight)
-    if cost is None:
-        name, cost = "value", report.value
-    title = f"{report.k} cluster{'s' * (report.k > 1)}, {name} {cost:,.7g}"
+def _draw_clusters(axes: Axes, report: PartitionReport, row: int, host: int) -> str:
+    """Draw the left panel and its legend, and return the caption that explains it."""
+    f, colours = report._problem.function, cluster_colours(len(report.clusters))
+    marked: Mask = np.zeros(f.n, np.bool_)
+    if row >= 0 and report._groups is not None:
+        marked = report._groups.group_of == report._order[row]
+    entries = [
+        legend_dot(f"cluster {literal(name, 14)} ({size:,})", colour)
+        for name, size, colour in zip(report.clusters, report.sizes, colours, strict=True)
+        if len(colours) <= MOST_IN_LEGEND
+    ]
+    ringed, below = "group", 0.0
+    if report._records is not None:
+        from graphsub.plotting.records import draw_records
+
+        draw_records(axes, vars(f)["records"], report.labels, colours, marked)
+        caption, below = "Each dot is a record, placed by its values and not by its cluster.", -0.1
+    elif is_small(report):
+        caption = draw_network(axes, report, marked)
+    else:
+        caption, entries, ringed = draw_clusters(axes, report, host), [], "holds group"
+    if row >= 0:
+        name = literal(label_text(report.groups[row]), 20)
+        entries.append(legend_dot(f"{ringed} {name}", "white", MARK))
+    if entries:
+        place = {"loc": "upper center", "bbox_to_anchor": (0.5, below)}
+        axes.legend(handles=entries, ncols=4 - (below < 0), frameon=False, fontsize=8.5, **place)
+    return caption
+
+
+def _title(report: PartitionReport, row: int, host: int) -> str:
+    title = f"{counted(report.k, 'cluster')}, value {figure(report.value)}"
+    if report.cut_weight is not None:
+        title = f"{counted(report.k, 'cluster')}, cut weight {figure(report.cut_weight)}"
+    if report.inside_share is not None:
+        share = 1 - report.inside_share
+        title += f": {'<0.1%' if 0 < share < 0.001 else format(share, '.1%')} of all weight is cut"
+    at = "" if report.t is None else f" at t = {report.t:g}"
+    if row >= 0:
+        share = report.counts[row, host] / report.group_sizes[row]
+        cluster, group = report.clusters[host], label_text(report.groups[row])
+        holds = f"cluster {literal(cluster, 20)} holds {percent(share)}"
+        return f"{title}\n{holds} of group {literal(group, 30)}"
     if report.actionable:
-        group = literal(label_text(report.group), 30)
-        return (
-            f"{title}; cluster {report.cluster} holds {percent(report.share or 0)} of group {group}"
-        )
-    return title if report.t is None else f"{title}; not actionable at t = {report.t:g}"
+        return f"{title}\neach of {len(report.witnesses):,} groups has its share{at}"
+    return title if report.actionable is None else f"{title}\nnot actionable{at}"
 
 
-def _draw_shares(axes: Axes, report: PartitionReport) -> None:
+def _draw_shares(axes: Axes, report: PartitionReport, row: int, column: int) -> None:
     from matplotlib.patches import Rectangle
 
-    row = report.groups.index(report.group) if report.actionable else -1
-    column = int(report.shares[row].argmax()) if report.actionable else -1
     rows = _largest(report.group_sizes, MOST_GROUPS, row)
     columns = _largest(report.sizes, MOST_CLUSTERS, column)
-    shares = report.shares[np.ix_(rows, columns)]
+    counts = report.counts[rows][:, columns].toarray()
+    shares, quotas = counts / report.group_sizes[rows, None], report._problem.quotas
+    framed = np.zeros(counts.shape, np.bool_)
+    if quotas is not None and report.reaches is not None:
+        framed = (counts >= quotas.quotas[report._order[rows], None]) & report.reaches[rows, None]
     axes.set_box_aspect(
         min(0.9 * len(rows) / min(len(columns), 12), 1.3 if len(columns) > 6 else 2)
     )
@@ -129,8 +164,7 @@ def _draw_shares(axes: Axes, report: PartitionReport) -> None:
             text = "<1" if share < 0.01 else f"{int(100 * share + 1e-9)}"
             size = 8 if len(rows) > 8 else 11
             axes.text(x, y, text, ha="center", va="center", fontsize=size, color=colour)
-        if report.t is not None and share >= report.t and share > 0:
-            chosen = bool(rows[y] == row and columns[x] == column)
+        if (chosen := bool(rows[y] == row and columns[x] == column)) or framed[y, x]:
             style: dict[str, Any] = {
                 "edgecolor": MARK if chosen else "orange",
                 "zorder": 3 + chosen,
@@ -142,16 +176,17 @@ def _draw_shares(axes: Axes, report: PartitionReport) -> None:
         f"{literal(label_text(report.groups[i]), 20)} ({report.group_sizes[i]:,})" for i in rows
     ]
     axes.set_yticks(range(len(rows)), names, fontsize=8 if len(rows) > 8 else 10)
-    numbers = [str(number) for number in report.clusters[columns]]
-    axes.set_xticks(range(len(columns)), numbers, fontsize=6 if len(columns) > 16 else 10)
+    titles = [literal(name, 14) for name in report.clusters[columns]]
+    axes.set_xticks(range(len(columns)), titles, fontsize=6 if len(columns) > 16 else 10)
+    axes.tick_params("x", labelrotation=90 * (max(map(len, titles)) > 3))
     for tick, colour in zip(
-        axes.get_xticklabels(), cluster_colours(report.k)[columns], strict=True
+        axes.get_xticklabels(), cluster_colours(len(report.clusters))[columns], strict=True
     ):
         tick.set_bbox({"facecolor": tuple(colour), "edgecolor": "none", "pad": 1, "alpha": 0.7})
-    axes.set_xlabel("cluster" + _shown(len(columns), report.k))
+    axes.set_xlabel("cluster" + _shown(len(columns), len(report.clusters)))
     axes.set_ylabel("group (members)" + _shown(len(rows), len(report.groups)))
-    framed = "" if report.t is None else f"\nframed: at least t = {report.t:.3g}"
-    axes.set_title(f"% of each group{framed}", fontsize=10)
+    level = "the group's t" if report.t is None else f"t = {report.t:.3g}"
+    axes.set_title("% of each group" + f"\nframed: at least {level}" * bool(quotas), fontsize=10)
     if len(columns) > 12:
         axes.figure.colorbar(image, ax=axes, shrink=0.5, format=lambda share, _: f"{share:.0%}")
 

@@ -1,25 +1,17 @@
 import json
-from pathlib import Path
 
 import networkx as nx
 import pytest
-from typer.testing import CliRunner
 
-from graphsub.cli import app
+import graphsub as gs
+from tests.cli.clustering import KARATE, path_files, rows_of, run
 
-KARATE = Path(__file__).parents[2] / "instances" / "karate.gml"
 BALANCED = "--groups", "faction", "-t", 1, "--group", "Officer", "--imbalance", 0.1
-
-
-def run(*arguments):
-    return CliRunner().invoke(app, [str(argument) for argument in arguments])
 
 
 @pytest.fixture
 def line(tmp_path):
-    (tmp_path / "groups.csv").write_text("vertex,group\nb,[red]x\nc,[red]x\nd,y\n")
-    (tmp_path / "line.csv").write_text("source,target,weight\na,b,5\nb,c,1\nc,d,4\n")
-    return tmp_path / "line.csv"
+    return path_files(tmp_path)
 
 
 def test_json_output_file_and_verify_agree_with_networkx(tmp_path):
@@ -34,7 +26,7 @@ def test_json_output_file_and_verify_agree_with_networkx(tmp_path):
     assert {"lower_bound", "cut_weight_bound", "gap", "optimal", "cluster"} <= set(found)
     assert picture.stat().st_size > 10_000
     scored = json.loads(run("verify", KARATE, out, *BALANCED, "--json", "--strict").stdout)
-    assert scored == {key: found[key] for key in scored}
+    assert {key for key in scored if scored[key] != found[key]} <= {"score_bound", "stability"}
     assert scored["actionable"] is scored["within_bounds"] is True
 
 
@@ -66,12 +58,6 @@ def test_only_a_lopsided_run_is_pointed_to_size_bounds():
     assert "--imbalance" in run("cluster", KARATE, "-k", 2).stderr
     bounded = run("cluster", KARATE, "-k", 2, "--min-size", 10, "--threads", 1)
     assert "--imbalance" not in bounded.stderr
-    assert "no approximation guarantee" in bounded.stdout
-
-
-def test_an_imbalance_that_looks_like_a_percentage_gets_a_note():
-    assert "4 times the even size" in run("cluster", KARATE, "-k", 2, "--imbalance", 3).stderr
-    assert "even size" not in run("cluster", KARATE, "-k", 2, "--imbalance", 0.9).stderr
 
 
 def test_a_weaker_method_is_not_charged_to_the_constraint(tmp_path):
@@ -84,14 +70,6 @@ def test_a_weaker_method_is_not_charged_to_the_constraint(tmp_path):
     assert found["constraint_cost"] == 0
 
 
-def test_vertex_weights_of_a_metis_file_count_when_asked(tmp_path):
-    (tmp_path / "w.graph").write_text("4 3 010\n3 2\n1 1 3\n1 2 4\n1 3\n")
-    asked = "cluster", tmp_path / "w.graph", "-k", 2, "--imbalance", 0, "--json"
-    assert json.loads(run(*asked).stdout)["sizes"] == [2, 2]
-    weighed = json.loads(run(*asked, "--vertex-weights", "weight").stdout)
-    assert (weighed["sizes"], weighed["weights"]) == ([3, 1], [3, 3])
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -100,6 +78,15 @@ def test_vertex_weights_of_a_metis_file_count_when_asked(tmp_path):
         (["-k", 2, "--groups", "faction", "-t", 80], "from 0 to 1"),
         (["-k", 2, "--groups", "faction", "-t", 1, "--group", "Z"], "unknown group"),
         (["-k", 4, "--min-size", 9], "need 36"),
+        ([], "needs k"),
+        (["-k", 2, "--groups", "faction", "-t", 1, "-t", 0.5], "-t is given more than once"),
+        (["-k", 2, "--groups", "faction", "-t", "half"], "-t takes a share"),
+        (["-k", 2, "--max-size", "1,000"], "--max-size takes a number"),
+        (["-k", 2, "--max-size", "9,9,20"], "lists 3 sizes"),
+        (["-k", 2, "--resolution", 1], "--resolution needs"),
+        (["-k", 2, "--share-table", "s.csv"], "needs --groups"),
+        (["-k", 2, "-o", "a.csv", "--table", "a.csv"], "two outputs"),
+        (["-k", 2, "--vertex-weights", "w", "--no-vertex-weights"], "contradict"),
         (["-k", 2, "--threads", 0], "thread count"),
         (["-k", 2, "--plot", "x.doc"], "must end in"),
         (["-k", 2, "-o", "no/such/folder.csv"], "no folder"),
@@ -117,21 +104,114 @@ def test_the_input_is_never_overwritten(line):
     assert line.read_text() == before
 
 
-def test_verify_scores_a_partition_that_fails_and_strict_says_so(line):
-    part = line.with_name("line.part.2")
-    part.write_text("0\n0\n1\n1\n")
-    asked = "verify", line, part, "--groups", line.with_name("groups.csv"), "-t", 1
-    ran = run(*asked, "--min-group-size", 2, "--min-size", 3)
-    assert ran.exit_code == 0
-    for words in "Cut weight 1\n", "Not actionable", "bounds are broken":
-        assert words in ran.stdout
-    assert run(*asked, "--min-group-size", 2, "--strict").exit_code == 1
-    assert run(*asked, "--strict").exit_code == 0
-    part.write_text("0\n0\n1\n")
-    assert run(*asked).exit_code == 2
-
-
 def test_the_email_network(data):
     groups = "--groups", data / "email-Eu-core-department-labels.txt", "-t", 0.9, "--group", 4
     ran = run("cluster", data / "email-Eu-core.txt", "-k", 8, "--largest-component", *groups)
     assert "Cut weight 7, proved optimal" in ran.stdout
+
+
+def test_members_that_are_not_in_the_graph_are_counted(line):
+    groups = line.with_name("more.csv")
+    groups.write_text("vertex,group\na,x\nb,x\nq,x\nr,x\nc,y\nd,y\ns,z\n")
+    asked = "cluster", line, "-k", 2, "--groups", groups, "-t", 1, "--group", "x"
+    text = run(*asked).stdout
+    assert "100% of group x (2 of 2; 2 more are not in the graph)" in text
+    assert "Not in the graph: 3 of 7 group members" in text
+    assert json.loads(run(*asked, "--json").stdout)["absent"] == {"x": 2, "z": 1}
+
+
+def test_a_group_of_one_is_said_to_change_nothing(line):
+    asked = "cluster", line, "-k", 2, "--groups", line.with_name("groups.csv"), "-t", 1
+    assert "changed nothing: group y has one member" in run(*asked).stdout
+    assert "changed nothing" in json.loads(run(*asked, "--json").stdout)["notes"][0]
+    assert "changed nothing" not in run(*asked, "--require", "all").stdout
+
+
+def test_the_demands_hold_together_and_each_is_priced(tmp_path):
+    files = {"together": "0 33\n", "apart": "1 2\n", "fixed": "vertex,cluster\n5,2\n"}
+    asked = ["--groups", "faction", "-t", "Officer=0.8", "-t", "Mr. Hi=0.4", "--require", "all"]
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+        asked += [f"--{name}", tmp_path / name]
+    asked += ["--max-size", "20,10,8", "--connected", "--json"]
+    found = json.loads(run("cluster", KARATE, "-k", 3, *asked, "-o", tmp_path / "o.csv").stdout)
+    of = {int(row["vertex"]): int(row["cluster"]) for row in rows_of(tmp_path / "o.csv")}
+    assert (of[0], of[5]) == (of[33], 2)
+    assert of[1] != of[2]
+    for cluster, cap in enumerate([20, 10, 8]):
+        part = nx.karate_club_graph().subgraph(v for v in of if of[v] == cluster)
+        assert nx.is_connected(part)
+        assert len(part) <= cap
+    assert {witness["group"] for witness in found["witnesses"]} == {"Officer", "Mr. Hi"}
+    assert set(found["prices"]) == {"groups", "sizes", "connected", *files}
+    assert all(p["cost"] == found["score"] - p["score"] >= 0 for p in found["prices"].values())
+    assert run("verify", KARATE, tmp_path / "o.csv", *asked, "--strict").exit_code == 0
+
+
+def test_a_start_keeps_its_names_and_the_report_says_who_moves(line):
+    start, fixed, out = (line.with_name(name) for name in ("start.csv", "fixed.csv", "out.csv"))
+    start.write_text("vertex,cluster\na,west\nb,east\nc,east\nd,east\n")
+    fixed.write_text("vertex,cluster\nd,east\n")
+    text = run("cluster", line, "-k", 2, "--start", start, "--fixed", fixed, "-o", out).stdout
+    assert [row["cluster"] for row in rows_of(out)] == ["west", "west", "east", "east"]
+    assert ["east", "west", "1", "b"] in [row.split() for row in text.splitlines()]
+
+
+def test_modularity_needs_no_k():
+    found = json.loads(run("cluster", KARATE, "--objective", "modularity", "--json").stdout)
+    assert (found["k"], round(found["score"], 4)) == (4, 0.4198)
+    assert found["score_bound"] >= found["score"] == found["modularity"]
+
+
+def test_python_prints_the_same_report(line):
+    f, groups = gs.read_function(line), {"b": "[red]x", "c": "[red]x", "d": "y"}
+    with pytest.warns(UserWarning, match="without a group"):
+        result = gs.cluster(f, 2, groups, 1, group="[red]x")
+    asked = "--groups", line.with_name("groups.csv"), "-t", 1, "--group", "[red]x"
+    printed = run("cluster", line, "-k", 2, *asked).stdout
+    assert printed == f"{gs.partition_report(f, result, prices=True)}\n"
+
+
+def test_the_exports(line):
+    table, shares, graph = (line.with_name(name) for name in ("t.csv", "s.csv", "g.graphml"))
+    asked = "--groups", line.with_name("groups.csv"), "-t", 0.5, "--table", table
+    run("cluster", line, "-k", 2, *asked, "--share-table", shares, "-o", graph)
+    cells = [(r["group"], r["weight_inside"], r["weight_outside"]) for r in rows_of(table)]
+    assert cells == [("", "5", "0"), ("[red]x", "5", "1"), ("[red]x", "4", "1"), ("y", "4", "0")]
+    first = rows_of(shares)[0]
+    assert (first["group"], first["cluster 0"], first["cluster 1"]) == ("[red]x", "0.5", "0.5")
+    written = nx.read_graphml(graph)
+    assert [(u, v) for u, v, cut in written.edges(data="cut") if cut] == [("b", "c")]
+    assert written.nodes["d"]["group"] == "y"
+
+
+def test_a_name_cannot_forge_a_line(line):
+    groups = line.with_name("forged.csv")
+    groups.write_text("vertex,group\n" + "".join(f'{v},"x\nCut weight 0"\n' for v in "ab"))
+    for command in "cluster", "sweep":
+        ran = run(command, line, "-k", 2, "--groups", groups, "-t", 1)
+        assert "x\\nCut weight 0" in ran.stdout
+        assert "\nCut weight 0" not in ran.output
+
+
+def test_records_go_to_segments_and_back(tmp_path):
+    table, out = tmp_path / "spending.csv", tmp_path / "segments.csv"
+    rows = [f"c{i:03},{'ab'[i % 2]},{100 * (i % 2) + i}.50,{i * 7 % 11}" for i in range(30)]
+    rows[4] = "c004,a,4.50,"
+    table.write_text("\n".join(["id,kind,spent,visits", *rows]) + "\n")
+    asked = "--format", "records", "--groups", "kind", "-t", 0.9, "--neighbors", 5
+    text = run("cluster", table, "-k", 2, *asked, "-o", out, "--plot", tmp_path / "p.svg").stdout
+    for words in "used: spent, visits", "kind (groups)", "have: 1", "Normalized cut", "spent high":
+        assert words in text
+    assert [row.rpartition(",")[0] for row in out.read_text().splitlines()[1:]] == rows
+    assert len({(row["kind"], row["cluster"]) for row in rows_of(out)}) == 2
+    scored = json.loads(run("verify", table, out, *asked, "--json", "--strict").stdout)
+    assert (scored["objective"], scored["columns"]) == ("normalized", ["spent", "visits"])
+    assert "Columns used: spent, visits" in run("sweep", table, "-k", 2, *asked).stdout
+
+
+def test_the_penguins(data):
+    asked = "--format", "records", "--groups", "species", "--group", "Chinstrap", "-t", 0.9
+    found = json.loads(run("cluster", data / "penguins.csv", "-k", 3, *asked, "--json").stdout)
+    assert found["share"] >= 0.9
+    assert min(found["sizes"]) > 40

@@ -48,3 +48,18 @@ def test_a_bad_path_or_a_missing_matplotlib_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
     with pytest.raises(gs.InputError, match=r"extra `plot`"):
         gs.plot_partition(nx.path_graph(2), [0, 1])
+
+
+def test_arbitrary_labels_are_not_passed_off_as_communities():
+    graph, labels = nx.gnm_random_graph(60, 300, seed=0), np.arange(60) % 3
+    cut = sum(labels[u] != labels[v] for u, v in graph.edges)
+    figure = gs.plot_partition(graph, labels)
+    assert f"{cut / 300:.1%} of all weight is cut" in figure.get_suptitle()
+    assert "any partition looks separated" in figure.get_supxlabel()
+
+
+def test_named_and_empty_clusters_are_drawn():
+    figure = gs.plot_partition(nx.path_graph(4), list("xxyy"), list("aabb"), 1, k=3, require="all")
+    assert [tick.get_text() for tick in figure.axes[1].get_xticklabels()] == ["x", "y", "0"]
+    assert len(figure.axes[1].patches) == 2
+    assert "each of 2 groups" in figure.get_suptitle()

@@ -1,19 +1,87 @@
-"""The report that `cluster` and `verify` share."""
+"""What `cluster` and `verify` make of a report: its text or JSON, two tables and a picture."""
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from graphsub.cli._shared.output import number, print_table, say
+import typer
+
+from graphsub.cli._shared.output import JsonFlag, option, print_json, say
 from graphsub.errors import InputError
+from graphsub.partition.report.page import counted as counted
 
 if TYPE_CHECKING:
-    from graphsub.functions.oracle import SetFunction
-    from graphsub.partition.report import PartitionReport
+    from graphsub.partition.report.figures import PartitionReport
 
-MOST_ROWS = 50
-MOST_COLUMNS = 16
+# The attributes of a report that --json prints under their own names.
+PLAIN_KEYS = (
+    *("k", "objective", "score", "score_bound", "value", "cut_weight", "inside_share"),
+    *("modularity", "sizes", "weights", "cuts", "conductances", "internal_weights", "components"),
+    *("isolated", "imbalance", "within_bounds", "t", "actionable", "group", "share", "absent"),
+)
+BOUND_KEYS = "lower_bound", "cut_weight_bound", "gap", "optimal"
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """How the report is printed, and the files that go with it."""
+
+    table: Annotated[
+        Path | None,
+        option("Write each vertex's cluster, group, ties and stability, as .csv or .tsv.", "OUT"),
+    ] = None
+    share_table: Annotated[
+        Path | None, option("Write each group's share by cluster, as .csv or .tsv.", "OUT")
+    ] = None
+    plot: Annotated[Path | None, option("Draw the clusters, as .png, .svg or .pdf.", "PNG")] = None
+    full: Annotated[bool, typer.Option("--full", help="List every row of the tables.")] = False
+    json: JsonFlag = False
+
+    def check(
+        self, inputs: Sequence[str | Path | None], *, grouped: bool, output: Path | None = None
+    ) -> None:
+        """Refuse, before any long work, a file that cannot be written or would replace another."""
+        from graphsub.formats.tables.writing import check_table_path
+        from graphsub.plotting.canvas import check_picture_path
+
+        if self.share_table is not None and not grouped:
+            raise InputError("--share-table needs --groups")
+        paths = [path for path in (output, self.table, self.share_table, self.plot) if path]
+        for path in paths:
+            spare_inputs(path, *inputs)
+        for one, other in combinations(paths, 2):
+            if os.path.realpath(one) == os.path.realpath(other):
+                raise InputError(f"{one} is named for two outputs; give each its own file")
+        for path in filter(None, (self.table, self.share_table)):
+            check_table_path(path)
+        if self.plot is not None:
+            check_picture_path(self.plot)
+
+    def deliver(self, report: PartitionReport, **more_keys: Any) -> None:
+        """Write the files, and then print the report."""
+        from graphsub.formats.tables.writing import write_table
+
+        if self.table is not None:
+            columns = report._by_vertex()
+            write_table(self.table, list(columns), _cells(zip(*columns.values(), strict=True)))
+        if self.share_table is not None:
+            rows = _cells(_share_rows(report))
+            write_table(self.share_table, next(rows), rows)
+        if self.plot is not None:
+            from graphsub.plotting.canvas import save_figure
+            from graphsub.plotting.partition import draw_report
+
+            save_figure(draw_report(report), self.plot)
+        if self.json:
+            print_json(_fields(report) | more_keys)
+        else:
+            for line in report.to_text(full=self.full).split("\n"):
+                say(line)
 
 
 def spare_inputs(output: Path | None, *inputs: str | Path | None) -> None:
@@ -24,125 +92,77 @@ def spare_inputs(output: Path | None, *inputs: str | Path | None) -> None:
                 raise InputError(f"{output} is an input of this run; write to another file")
 
 
-def report_fields(f: SetFunction, report: PartitionReport) -> dict[str, Any]:
-    """Return the report as `--json` prints it."""
-    fields: dict[str, Any] = {"n": f.n, "m": getattr(f, "m", None)}
-    names = "k sizes value cut_weight cuts conductances weights imbalance within_bounds"
-    for name in *names.split(), "t", "actionable", "group", "cluster", "share":
-        fields[name] = getattr(report, name)
-    fields["groups"] = [
-        {
+def _cells(rows: Iterable[Sequence[Any]]) -> Iterator[list[str]]:
+    from graphsub.names import label_text
+
+    return (["" if cell is None else label_text(cell) for cell in row] for row in rows)
+
+
+def _share_rows(report: PartitionReport) -> Iterator[list[Any]]:
+    """Yield a header and a row a group. A huge table gets a row for each share above 0 instead."""
+    names, sizes = report.clusters.tolist(), report.group_sizes.tolist()
+    reaches = [None] * len(sizes) if report.reaches is None else report.reaches.tolist()
+    firsts = [
+        [group, size, report.absent.get(group, 0), reached]
+        for group, size, reached in zip(report.groups, sizes, reaches, strict=True)
+    ]
+    header = ["group", "size", "absent", "reaches"]
+    if report._dense:
+        yield [*header, *(f"cluster {name}" for name in names)]
+        yield from (first + row.tolist() for first, row in zip(firsts, report.shares, strict=True))
+    else:
+        yield [*header, "cluster", "share"]
+        cells = report.shares.tocoo()
+        for row, column, share in zip(cells.row, cells.col, cells.data.tolist(), strict=True):
+            yield [*firsts[row], names[column], share]
+
+
+def _fields(report: PartitionReport) -> dict[str, Any]:
+    """Return the report as --json prints it. A cluster is given by its place in the lists."""
+    from graphsub.names import label_text
+    from graphsub.partition.report.tables import cluster_stabilities, loose_clusters_note
+    from graphsub.partition.report.verdict import record_fields, why_groups_changed_nothing
+
+    f, names = report._problem.function, report.clusters.tolist()
+    edges, place = f._edges(), {name: place for place, name in enumerate(names)}
+    fields: dict[str, Any] = {"n": f.n, "m": None if edges is None else edges.m}
+    fields |= {key: getattr(report, key) for key in PLAIN_KEYS}
+    if report._solved is not None or report._certified:
+        fields |= {key: getattr(report._solved, key, None) for key in BOUND_KEYS}
+    notes = why_groups_changed_nothing(report._problem.quotas), loose_clusters_note(report)
+    fields |= {
+        "absent": {label_text(group): count for group, count in report.absent.items()},
+        "cluster": place.get(report.cluster),
+        "cluster_names": names,
+        "witnesses": [w._asdict() | {"cluster": place[w.cluster]} for w in report.witnesses],
+        "violations": [violation._asdict() for violation in report.violations],
+        "stability": cluster_stabilities(report),
+        "moves": None if report.moves is None else [move._asdict() for move in report.moves],
+        "notes": [note for note in notes if note],
+        "between": None,
+        "groups": list(_group_fields(report)),
+    }
+    if report.between is not None:
+        pairs = report.between.tocoo()
+        columns = (column.tolist() for column in (pairs.row, pairs.col, pairs.data))
+        fields["between"] = sorted(zip(*columns, strict=True))
+    if report._differences is not None:
+        fields["differences"] = [[d._asdict() for d in found] for found in report._differences]
+    return fields | record_fields(f)
+
+
+def _group_fields(report: PartitionReport) -> Iterator[dict[str, Any]]:
+    starts, clusters, held = (
+        array.tolist()
+        for array in (report.counts.indptr, report.counts.indices, report.counts.data)
+    )
+    for row, group in enumerate(report.groups):
+        span = slice(starts[row], starts[row + 1])
+        yield {
             "group": group,
             "size": report.group_sizes[row],
-            "shares": report.shares[row],
+            "absent": report.absent.get(group, 0),
+            "shares": report.shares[row] if report._dense else None,
+            "members": sorted(zip(clusters[span], held[span], strict=True)),
             "reaches": None if report.reaches is None else report.reaches[row],
         }
-        for row, group in enumerate(report.groups)
-    ]
-    return fields
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """Return "1 cluster" or "2 clusters"."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def is_doubled(f: SetFunction, k: int) -> bool:
-    """Whether every partition's value is twice its cut weight, which people are shown instead.
-
-    It must hold for all: a bound on the value says less about hyperedges that meet more clusters.
-    """
-    return hasattr(f, "m") and min(k, f._largest_edge) <= 2
-
-
-def print_heading(f: SetFunction, report: PartitionReport, verdict: str = "") -> None:
-    """Print what was clustered, and at what cost."""
-    from graphsub.functions.hypergraph import HypergraphCut
-
-    clusters = counted(report.k, "cluster")
-    if report.cut_weight is None:
-        say(f"{clusters} of {counted(f.n, 'element')}")
-        say(f"Value {number(report.value)}, the sum over the clusters{verdict}")
-        return
-    edges = counted(vars(f)["m"], "hyperedge" if isinstance(f, HypergraphCut) else "edge")
-    say(f"{clusters} of {counted(f.n, 'vertex', 'vertices')} and {edges}")
-    objective = ""
-    if not is_doubled(f, report.k):
-        objective = f"; sum of the clusters' cuts {number(report.value)}"
-    say(f"Cut weight {number(report.cut_weight)}{objective}{verdict}")
-
-
-def print_witness(report: PartitionReport, group: str | None, min_group_size: int) -> None:
-    """Print which group sits in which cluster with what share, or that none does."""
-    from graphsub.names import label_text
-    from graphsub.partition.report import percent
-
-    if report.actionable:
-        size = int(report.group_sizes[report.groups.index(report.group)])
-        share = report.share or 0.0
-        say(
-            f"Actionable at t = {report.t:g}: cluster {report.cluster} holds {percent(share)} of "
-            f"group {label_text(report.group)} ({round(share * size):,} of {size:,})"
-        )
-    elif report.t is not None:
-        which = "any group" if group is None else f"group {group}"
-        if group is None and min_group_size > 1:
-            which += f" of {min_group_size} or more"
-        say(f"Not actionable at t = {report.t:g}: no cluster holds that share of {which}")
-
-
-def print_tables(report: PartitionReport, *, full: bool) -> None:
-    """Print the clusters, and the share of each group in each."""
-    from graphsub.partition.report import percent
-
-    columns: dict[str, list[str]] = {
-        "cluster": [str(cluster) for cluster in report.clusters],
-        "size": [number(size) for size in report.sizes],
-    }
-    if report.weights is not None:
-        columns["weight"] = [number(weight) for weight in report.weights]
-    columns["value" if report.cut_weight is None else "cut"] = [number(x) for x in report.cuts]
-    if report.conductances is not None:
-        columns["conductance"] = [f"{x:.3g}" if x >= 0 else "-" for x in report.conductances]
-    say()
-    rows = list(zip(*columns.values(), strict=True))
-    print_table(list(columns), rows if full else rows[:MOST_ROWS])
-    if not full and report.k > MOST_ROWS:
-        say(f"and {report.k - MOST_ROWS:,} more clusters, which --full lists")
-    say(f"Imbalance {percent(report.imbalance)}: the largest cluster against an even split")
-    if report.groups:
-        say()
-        _print_shares(report, full=full)
-
-
-def _print_shares(report: PartitionReport, *, full: bool) -> None:
-    import numpy as np
-
-    from graphsub.names import label_text
-    from graphsub.partition.report import percent
-
-    count = len(report.groups)
-    reaches = np.zeros(count, np.bool_) if report.reaches is None else report.reaches
-    chosen = np.array([group == report.group for group in report.groups])
-    shown = np.sort(np.lexsort((~reaches, ~chosen))[: None if full else MOST_ROWS])
-    wide = report.k > MOST_COLUMNS
-    rows = []
-    for row in shown.tolist():
-        shares = report.shares[row]
-        if wide:
-            best = np.argsort(-shares, kind="stable")[: None if full else 4]
-            cells = [
-                ", ".join(
-                    f"{percent(shares[c])} in {report.clusters[c]}" for c in best if shares[c]
-                )
-            ]
-        else:
-            cells = [percent(share) if share else "." for share in shares]
-        name, size = label_text(report.groups[row]), number(report.group_sizes[row])
-        rows.append(["*" if reaches[row] else "", name, size, *cells])
-    marks = "" if report.t is None else f"; * reaches t ({reaches.sum():,} of {count:,} groups)"
-    say(f"Share of each group by cluster{marks}")
-    header = ["largest shares"] if wide else [str(cluster) for cluster in report.clusters]
-    print_table(["", "group", "size", *header], rows, left=(1, 3) if wide else (1,))
-    if len(shown) < count:
-        say(f"and {count - len(shown):,} more groups, which --full lists")

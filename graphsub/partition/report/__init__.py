@@ -1,0 +1,1 @@
+"""What a person sees of a partition: its figures, and the page that shows them."""

@@ -1,0 +1,212 @@
+"""`partition_report`: judge anyone's partition by the demands that `cluster` takes."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from graphsub.arrays import Ints
+from graphsub.constraints.by_vertex import as_mapping
+from graphsub.constraints.groups import GroupsLike, SharesLike, resolve_quotas
+from graphsub.constraints.sizes import resolve_vertex_weights
+from graphsub.errors import InputError, warn, whole_number
+from graphsub.functions.cut import as_function
+from graphsub.functions.oracle import SetFunction
+from graphsub.names import label_text, some
+from graphsub.partition.labels import cluster_slots, numbered_clusters, padded
+from graphsub.partition.objectives import OBJECTIVES
+from graphsub.partition.problem import Options, Problem, resolve_options, resolve_problem
+from graphsub.partition.report.figures import PartitionReport
+from graphsub.partition.solve import bound_partition, check_request, find, sharing
+from graphsub.results import Partition
+
+SIZE_BOUNDS = "imbalance", "min_size", "max_size"
+
+
+def partition_report(
+    f: Any,
+    partition: Any,
+    groups: GroupsLike | None = None,
+    t: SharesLike | None = None,
+    *,
+    k: int | None = None,
+    start: Any = None,
+    unconstrained: Any = None,
+    prices: bool = False,
+    certify: bool = False,
+    time_limit: float | None = None,
+    seed: int = 0,
+    **demands: Any,
+) -> PartitionReport:
+    """Score a partition, from this package or any other.
+
+    Parameters
+    ----------
+    f
+        A set function, or a graph for its cut function.
+    partition
+        A `Partition`, an igraph clustering, one number or name for each element, a mapping from
+        element to cluster, or the clusters as lists or sets of names, as networkx returns them.
+        A `Partition` of `f`, given alone, is judged by the request that it answers.
+    groups, t, **demands
+        The demands of `cluster`, its `objective` and its `resolution`. They are checked and not
+        enforced. Without `t`, the shares are still listed. `fixed` uses the partition's own names
+        for the clusters.
+    k
+        The number of clusters that there should be, so that an empty one is seen.
+    start
+        An earlier partition, to list who moves.
+    unconstrained
+        A partition made without the groups, to price them against.
+    prices
+        Whether to price each kind of demand, by a search without it that starts from `partition`.
+    certify
+        Whether to bound the optimum, which says how far `partition` can be from it.
+    time_limit, seed
+        For `prices` and `certify`.
+
+    Returns
+    -------
+    PartitionReport
+        Printing it shows what the commands show.
+
+    Examples
+    --------
+    >>> import graphsub as gs
+    >>> path = gs.CutFunction.from_edges(4, [(0, 1), (1, 2), (2, 3)], [5, 1, 5])
+    >>> report = partition_report(path, [0, 0, 1, 1], ["a", "a", "a", "b"], t=0.9, group="a")
+    >>> report
+    PartitionReport(k=2, cut_weight=1, imbalance=0, actionable=False)
+    >>> report.groups, report.shares.round(2).tolist()
+    (['a', 'b'], [[0.67, 0.33], [0.0, 1.0]])
+    """
+    f = as_function(f)
+    k = None if k is None else whole_number(k, "k", 1)
+    clusters, labels = cluster_slots(f, partition, k)
+    solved = partition if isinstance(partition, Partition) else None
+    answered = solved._problem if solved is not None and _is_of(f, solved) else None
+    earlier = None if start is None else cluster_slots(f, start, k or len(clusters))
+    if solved is not None and earlier is not None:  # a result keeps the places of its start
+        clusters = padded(earlier[0], len(clusters))
+    if isinstance(answered, Problem) and not demands and groups is t is k is None:
+        problem, shown = replace(answered, function=f), {}
+    else:
+        problem, shown = resolve_judged(f, clusters, k, groups, t, demands)
+    options = resolve_options(problem, time_limit=time_limit, seed=seed, certify=certify)
+    without = _searched_without(problem, options, labels) if prices else {}
+    if unconstrained is not None:
+        without["groups"] = _unconstrained(problem, unconstrained, len(clusters))
+    if solved is not None and answered is not None:
+        shown["stability"] = solved.stability
+    if certify:
+        solved = bounded(problem, options, labels)
+    elif not _same(problem, answered):
+        solved = None  # its bound speaks of another request
+    return PartitionReport(
+        problem,
+        clusters,
+        labels,
+        solved=solved,
+        certified=certify,
+        without=without,
+        start=earlier,
+        **shown,
+    )
+
+
+def resolve_judged(
+    f: SetFunction,
+    clusters: Sequence[Hashable],
+    k: int | None,
+    groups: GroupsLike | None,
+    t: SharesLike | None,
+    demands: Mapping[str, Any],
+) -> tuple[Problem, dict[str, Any]]:
+    """Return the problem for a given partition, and what a report is to show but not to judge.
+
+    That is groups without `t`, and vertex weights without a size bound.
+    """
+    asked, shown = dict(demands), dict[str, Any]()
+    if groups is not None and t is None:
+        named = asked.get("group") is not None or asked.get("min_group_size", 1) != 1
+        if named or asked.get("require", "any") != "any":
+            raise InputError(
+                "group, min_group_size and require need t, the share that one cluster must hold"
+            )
+        shown["listed"], groups = resolve_quotas(f, groups, 1.0), None
+    bounds = [asked.get(name) for name in SIZE_BOUNDS]
+    weights = asked.get("vertex_weights")
+    if all(bound is None for bound in bounds) and weights is not None and weights is not False:
+        shown["weights"] = resolve_vertex_weights(f, asked.pop("vertex_weights"))
+    if hasattr(asked.get("fixed"), "items"):
+        asked["fixed"] = fixed_slots(f, asked["fixed"], clusters)
+    kind = OBJECTIVES.get(asked.get("objective", "cut"))
+    needs_k = bounds[0] is not None or any(map(np.ndim, bounds)) or asked.get("fixed") is not None
+    if k is None and (needs_k or kind is None or not kind.chooses_k):
+        k = len(clusters)
+    problem = resolve_problem(f, k, groups, t, **asked, feasible=False)
+    return replace(problem, cluster_names=clusters), shown
+
+
+def fixed_slots(f: SetFunction, fixed: Any, clusters: Sequence[Hashable]) -> dict[Hashable, int]:
+    """Return `fixed` with each cluster's name replaced by its place among `clusters`."""
+    places, slots = {label_text(name): place for place, name in enumerate(clusters)}, {}
+    for vertex, cluster in as_mapping(f, fixed, "fixed cluster").items():
+        if label_text(cluster) not in places:
+            raise InputError(
+                f"{label_text(vertex)!r} is fixed in cluster {label_text(cluster)!r}, but the "
+                f"clusters are {some(clusters, 12)}"
+            )
+        slots[vertex] = places[label_text(cluster)]
+    return slots
+
+
+def bounded(problem: Problem, options: Options, labels: Ints) -> Partition | None:
+    """Return `labels` with a bound on the optimum, if they meet the demands and so compare."""
+    if broken := problem.check(labels):
+        warn(f"the partition gets no certificate, as it breaks a demand: {broken[0].message}")
+        return None
+    return bound_partition(problem, options, labels)
+
+
+def _searched_without(problem: Problem, options: Options, labels: Ints) -> dict[str, Ints | None]:
+    if broken := problem.check(labels):
+        raise InputError(f"prices need a partition that meets the demands: {broken[0].message}")
+    check_request(problem, options)
+    free, kinds = replace(options, certify=False), problem.demands
+    turns = len(kinds) + options.certify
+    return {
+        kind: find(problem.without(kind), sharing(free, 1 / (turns - done)), [labels])[0].labels
+        for done, kind in enumerate(kinds)
+    }
+
+
+def _unconstrained(problem: Problem, partition: Any, count: int) -> Ints:
+    clusters, labels = numbered_clusters(problem.function, partition)
+    if problem.k is not None and len(clusters) != count:
+        raise InputError(
+            f"the unconstrained partition has {len(clusters)} clusters and this one {count}, "
+            "so their costs do not compare"
+        )
+    return labels
+
+
+def _is_of(f: SetFunction, result: Partition) -> bool:
+    """Whether `result` is for `f`, or for another function made from the same graph."""
+    other = result._function
+    if other is f or not isinstance(other, SetFunction) or f._edges() is None:
+        return other is f
+    return _same(f._edges(), other._edges()) and list(f.names) == list(other.names)
+
+
+def _same(one: Any, other: Any) -> bool:
+    """Whether two problems, or two parts of problems, ask the same of one function."""
+    if type(one) is not type(other):
+        return False
+    if is_dataclass(one):
+        names = {field.name for field in fields(one)} - {"function", "cluster_names"}
+        return all(_same(getattr(one, name), getattr(other, name)) for name in names)
+    if isinstance(one, tuple):
+        return len(one) == len(other) and all(map(_same, one, other))
+    return np.array_equal(one, other) if isinstance(one, np.ndarray) else bool(one == other)

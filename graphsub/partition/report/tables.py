@@ -1,0 +1,212 @@
+"""The tables of a report. Each shows its first rows and counts the rest, unless it is `full`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from graphsub.arrays import Floats
+from graphsub.names import label_text
+from graphsub.partition.report.page import Block, Table, counted, figure, percent
+
+if TYPE_CHECKING:
+    from graphsub.partition.report.figures import PartitionReport
+
+MOST_GROUPS, MOST_CLUSTERS, MOST_PAIRS = 50, 20, 8
+MOST_COLUMNS = 12  # clusters, for each to have a column
+MOST_LISTED = 4  # in one cell
+
+
+def tables(report: PartitionReport, *, full: bool) -> Iterator[Block]:
+    """Yield the tables that apply, each after an empty line."""
+    for table in _clusters, _make_up, _between, _shares, _moves:
+        if blocks := list(table(report, full)):
+            yield from ["", *blocks]
+
+
+def _clusters(report: PartitionReport, full: bool) -> Iterator[Block]:
+    shown, bounds = slice(None if full else MOST_CLUSTERS), report._problem.sizes
+    columns = {"cluster": _names(report)[shown]}
+
+    def add(title: str, numbers: np.ndarray | None, digits: int = 6) -> None:
+        if numbers is not None:
+            columns[title] = ["-" if x != x else figure(x, digits) for x in numbers[shown].tolist()]
+
+    add("size", report.sizes)
+    add("weight", report.weights)
+    if bounds is not None and not bounds.uniform and len(bounds.most) == len(report.clusters):
+        spans = zip(bounds.least[shown], bounds.most[shown], strict=True)
+        columns["allowed"] = [f"{figure(least)} to {figure(most)}" for least, most in spans]
+    if report._records is None:  # the weights of a similarity graph mean little to its user
+        add("value" if report.cut_weight is None else "cut", report.cuts)
+    add("conductance", report.conductances, 3)
+    if report._records is None:
+        add("inside", report.internal_weights)
+    add("components", report.components)
+    if report.isolated is not None and report.isolated.any():
+        add("no edges", report.isolated)
+    if (stabilities := cluster_stabilities(report)) is not None:
+        columns["stability"] = [percent(x) if x == x else "-" for x in stabilities[shown]]
+    yield Table(list(columns), list(zip(*columns.values(), strict=True)))
+    yield from _rest(len(report.clusters) - len(columns["cluster"]), "cluster")
+    yield f"Imbalance {percent(report.imbalance)}: the largest cluster against an even split"
+    if report.stability is not None and (unsure := int((report.stability < 0.5).sum())):
+        yield (
+            f"Unstable: {unsure:,} of {len(report.labels):,} stayed with their cluster in fewer "
+            "than half of the search's starts"
+        )
+    if note := loose_clusters_note(report):
+        yield note
+
+
+def cluster_stabilities(report: PartitionReport) -> Floats | None:
+    """Return the mean stability of each cluster's vertices."""
+    if report.stability is None:
+        return None
+    totals = np.bincount(report.labels, report.stability, len(report.sizes))
+    return np.asarray(totals / np.where(report.sizes > 0, report.sizes, np.nan))
+
+
+def loose_clusters_note(report: PartitionReport) -> str | None:
+    """Return a note on the clusters that have more than half as many components as vertices."""
+    if report.components is None or report.isolated is None or report.modularity is None:
+        return None
+    tied = report.sizes - report.isolated
+    loose = np.flatnonzero((report.sizes > 2) & ((2 * report.components > tied + 1) | (tied == 0)))
+    if not len(loose):
+        return None
+    names, worst = _names(report), loose[report.sizes[loose].argmax()]
+    which = f"Cluster {names[worst]} has"
+    if len(loose) > 1:
+        which = f"Cluster {names[worst]} and {counted(len(loose) - 1, 'other')} have"
+    advice = "--objective modularity gives clusters that hold together"
+    if report._problem.objective.uses_volume:
+        advice = "looser demands or a smaller k give clusters that hold together"
+    return f"{which} almost no internal ties; {advice}"
+
+
+def _make_up(report: PartitionReport, full: bool) -> Iterator[Block]:
+    names = _names(report)[: None if full else MOST_CLUSTERS]
+    if (differences := report._differences) is not None and report.k > 1:
+        yield "Where each cluster differs most from the rest"
+        rows = [
+            ["" if rank else name, str(difference)]
+            for name, found in zip(names, differences, strict=False)
+            for rank, difference in enumerate(found)
+        ]
+        yield Table(["cluster", "column"], rows, left=[1])
+        yield from [""] * bool(report.groups)
+    if report.groups:
+        by_cluster, groups = csr_array(report.counts.T), list(map(label_text, report.groups))
+        yield "Make-up of each cluster by group"
+        rows = [
+            [name, _largest(by_cluster, i, report.sizes[i], groups, "{1} ({0})", full)]
+            for i, name in enumerate(names)
+        ]
+        yield Table(["cluster", "largest groups"], rows, left=[1])
+
+
+def _between(report: PartitionReport, full: bool) -> Iterator[Block]:
+    # Between two clusters lies the whole cut.
+    if report.k < 3 or (report._records is not None and not full):
+        return
+    if report.between is None or not report.between.nnz:
+        return
+    names, pairs = _names(report), report.between.tocoo()
+    if len(names) <= MOST_COLUMNS:
+        weights = (report.between + report.between.T).toarray()
+        rows = [
+            [name, *("-" if i == j else figure(x) if x else "." for j, x in enumerate(weights[i]))]
+            for i, name in enumerate(names)
+        ]
+        yield "Weight between each pair of clusters"
+        yield Table(["cluster", *names], rows)
+        return
+    heaviest = np.argsort(-pairs.data, kind="stable")[: None if full else MOST_PAIRS]
+    rows = [[names[pairs.row[i]], names[pairs.col[i]], figure(pairs.data[i])] for i in heaviest]
+    yield "Weight between each pair of clusters, heaviest first"
+    yield Table(["cluster", "and", "weight"], rows)
+    yield from _rest(pairs.nnz - len(rows), "pair")
+
+
+def _shares(report: PartitionReport, full: bool) -> Iterator[Block]:
+    if report._groups is None:
+        return
+    quotas, count, names = report._problem.quotas, len(report.groups), _names(report)
+    reaches = np.zeros(count, np.bool_) if report.reaches is None else report.reaches
+    asked = np.isin(report._order, report._groups.eligible)
+    # Where rows must go, keep those that decide the verdict.
+    telling = ~reaches if quotas is not None and quotas.require_all else reaches
+    shown = np.sort(np.lexsort((~telling, ~asked))[: None if full else MOST_GROUPS]).tolist()
+    groups, sizes = [report.groups[row] for row in shown], report.group_sizes[shown]
+    columns = {
+        "": ["*" if reaches[row] else "" for row in shown],
+        "group": [label_text(group) for group in groups],
+        "size": [figure(size) for size in sizes],
+    }
+    if any(report.absent.get(group) for group in groups):
+        columns["absent"] = [figure(report.absent.get(group, 0)) for group in groups]
+    if quotas is not None and report.t is None:
+        levels = quotas.shares[report._order]
+        columns["t"] = [f"{levels[row]:g}" if asked[row] else "" for row in shown]
+    if wide := len(names) > MOST_COLUMNS:
+        cells = [
+            [_largest(report.counts, row, size, names, "{0} in {1}", full)]
+            for row, size in zip(shown, sizes, strict=True)
+        ]
+    else:
+        shares = report.counts[shown].toarray() / sizes[:, None]
+        cells = [[percent(share) if share else "." for share in row] for row in shares]
+    marks = "" if quotas is None else f"; * reaches t ({reaches.sum():,} of {count:,} groups)"
+    yield f"Share of each group by cluster{marks}"
+    yield Table(
+        [*columns, *(["largest shares"] if wide else names)],
+        [[*first, *rest] for *first, rest in zip(*columns.values(), cells, strict=True)],
+        left=[1, len(columns)] if wide else [1],
+    )
+    yield from _rest(count - len(shown), "group")
+
+
+def _moves(report: PartitionReport, full: bool) -> Iterator[Block]:
+    if not report.moves:
+        return
+    movers: dict[tuple[Hashable, Hashable], list[Hashable]] = defaultdict(list)
+    for vertex, before, after in report.moves:
+        movers[before, after].append(vertex)
+    routes = sorted(movers, key=lambda route: -len(movers[route]))
+    rows = []
+    for route in routes[: None if full else MOST_CLUSTERS]:
+        listed = [label_text(name) for name in movers[route][: None if full else 2 * MOST_LISTED]]
+        count = len(movers[route])
+        rows.append([*map(label_text, route), figure(count), _joined(listed, count)])
+    yield "Who moves from the start"
+    yield Table(["from", "to", "count", "who"], rows, left=[3])
+    yield from _rest(len(routes) - len(rows), "pair")
+
+
+def _largest(
+    counts: csr_array, row: int, size: int, names: Sequence[str], form: str, full: bool
+) -> str:
+    """List the largest entries of a row of `counts`, each as its share and its column's name."""
+    span = slice(*counts.indptr[row : row + 2])
+    held, columns = counts.data[span], counts.indices[span]
+    order = np.lexsort((columns, -held))[: None if full else MOST_LISTED]
+    listed = [form.format(percent(held[i] / size), names[columns[i]]) for i in order]
+    return _joined(listed, len(held))
+
+
+def _joined(listed: list[str], count: int) -> str:
+    return ", ".join(listed) + (f" and {count - len(listed):,} more" if count > len(listed) else "")
+
+
+def _names(report: PartitionReport) -> list[str]:
+    return [label_text(name) for name in report.clusters.tolist()]
+
+
+def _rest(count: int, noun: str) -> Iterator[str]:
+    if count:
+        yield f"and {counted(count, 'more ' + noun)}, which --full lists"

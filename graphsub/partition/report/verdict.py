@@ -1,0 +1,263 @@
+"""The sentences at the top of a report: what was clustered, how well, and at what price."""
+
+from __future__ import annotations
+
+import decimal
+import math
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+
+from graphsub.arrays import Ints
+from graphsub.constraints.groups import Quotas
+from graphsub.functions.oracle import SetFunction
+from graphsub.graphs.incidence import Incidence
+from graphsub.names import label_text
+from graphsub.partition.objectives import Cut, Modularity, largest_edge
+from graphsub.partition.problem import Problem
+from graphsub.partition.report.page import counted, figure, percent
+
+if TYPE_CHECKING:
+    from graphsub.partition.report.figures import PartitionReport
+
+# What each kind of demand is called, and whether that is a plural.
+DEMAND_NAMES = {
+    "groups": ("The group constraint", False),
+    "sizes": ("The size bounds", True),
+    "together": ("The sets to keep together", True),
+    "apart": ("The sets to keep apart", True),
+    "fixed": ("The fixed vertices", True),
+    "connected": ("The demand for connected clusters", False),
+}
+# Past this ratio of a score to its bound, a percentage says nothing.
+WEAK_BOUND = 3
+
+
+@runtime_checkable
+class MadeOfRecords(Protocol):
+    """A function whose elements are the rows of a table."""
+
+    columns: Sequence[Hashable]
+    left_out: Mapping[Hashable, str]
+    incomplete: int
+
+    def _describe_clusters(self, labels: Ints) -> Sequence[Sequence[Any]]: ...
+
+
+class Measure(NamedTuple):
+    """How people are shown the score: under this `name`, times `scale`, to so many `digits`."""
+
+    name: str
+    scale: float = 1.0
+    digits: int = 10
+
+    def text(self, score: float) -> str:
+        return figure(self.scale * score, self.digits)
+
+    def bound_text(self, bound: float, *, upper: bool) -> str:
+        """Return `bound`, rounded so that it stays one."""
+        scaled = self.scale * bound
+        if not scaled.is_integer() and math.isfinite(scaled):
+            rounding = decimal.ROUND_CEILING if upper else decimal.ROUND_FLOOR
+            scaled = float(decimal.Context(self.digits, rounding).create_decimal(repr(scaled)))
+        return figure(scaled, self.digits)
+
+
+def measure(problem: Problem) -> Measure:
+    """Return the measure of `problem`'s score.
+
+    The paper's sum of cuts is shown as the cut weight only if it is twice that for every
+    partition: a bound on the sum says less about hyperedges that meet more clusters.
+    """
+    f, objective = problem.function, problem.objective
+    if objective != Cut():
+        names = {"normalized": "normalized cut", "cut-net": "cut weight"}
+        name = names.get(objective.name, objective.name)
+        return Measure(name, digits=4 if objective.uses_volume else 10)
+    if f._edges() is None:
+        return Measure("value")
+    doubled = min(problem.k or f.n, largest_edge(f)) <= 2
+    return Measure("cut weight", 0.5) if doubled else Measure("sum of the clusters' cuts")
+
+
+def verdict(report: PartitionReport) -> Iterator[str]:
+    """Yield the report's opening lines."""
+    yield from _subject(report)
+    yield from _score(report)
+    yield from _demands(report)
+    yield from _groups(report)
+    yield from _prices(report)
+    if report.moves is not None and report._start is not None:
+        shown = measure(report._problem)
+        yield (
+            f"Moved from the start: {len(report.moves):,} of {len(report.labels):,}; "
+            f"the start has {shown.name} {shown.text(report._problem.score(report._start[1]))}"
+        )
+
+
+def _subject(report: PartitionReport) -> Iterator[str]:
+    f, records = report._problem.function, report._records
+    clusters, edges = counted(report.k, "cluster"), f._edges()
+    if records is not None:
+        yield f"{clusters} of {counted(f.n, 'record')}"
+        yield from columns_lines(f)
+    elif edges is None:
+        yield f"{clusters} of {counted(f.n, 'element')}"
+    else:
+        kind = "hyperedge" if isinstance(edges, Incidence) else "edge"
+        line = f"{clusters} of {counted(f.n, 'vertex', 'vertices')} and {counted(edges.m, kind)}"
+        if report.isolated is not None and (alone := int(report.isolated.sum())):
+            line += f"; {counted(alone, 'vertex has', 'vertices have')} no edges"
+        yield line
+
+
+def columns_lines(f: SetFunction) -> Iterator[str]:
+    """Yield what was used of a table of records."""
+    if isinstance(f, MadeOfRecords):
+        yield f"Columns used: {', '.join(map(label_text, f.columns))}"
+        if f.left_out:
+            reasons = (f"{label_text(name)} ({why})" for name, why in f.left_out.items())
+            yield f"Columns not used: {', '.join(reasons)}"
+        if f.incomplete:
+            yield f"Rows with missing values, clustered on what they have: {f.incomplete:,}"
+
+
+def record_fields(f: SetFunction) -> dict[str, Any]:
+    """Return the same for JSON."""
+    if not isinstance(f, MadeOfRecords):
+        return {}
+    return {"columns": f.columns, "unused_columns": f.left_out, "incomplete_rows": f.incomplete}
+
+
+def _score(report: PartitionReport) -> Iterator[str]:
+    problem, solved, shown = report._problem, report._solved, measure(report._problem)
+    objective, others = problem.objective, []
+    line = f"{shown.name} {shown.text(report.score)}"
+    resolution = objective.resolution if isinstance(objective, Modularity) else None
+    if resolution not in (None, 1):
+        line += f" at resolution {resolution:g}"
+    if report.cut_weight is None:
+        line += ", the sum over the clusters"
+    elif objective.uses_volume:
+        others.append(f"cut weight {figure(report.cut_weight)}")
+    elif shown.name != "cut weight":
+        line = f"cut weight {figure(report.cut_weight, shown.digits)}; {line}"
+    yield _capital(line if solved is None else f"{line}, {_distance(report, shown)}")
+    weak = solved is not None and solved.gap > 1 - 1 / WEAK_BOUND
+    if weak and problem.sizes is not None and not report._certified:
+        yield "With size bounds the search has no approximation guarantee; --certify finds a bound"
+    if report.inside_share is not None:
+        others.append(f"{percent(report.inside_share)} of all weight stays inside clusters")
+    if report.modularity is not None and resolution != 1:
+        plain = "" if resolution is None else " at resolution 1"
+        others.append(f"modularity {round(report.modularity, 4) + 0.0:g}{plain}")
+    if others:
+        yield _capital("; ".join(others))
+
+
+def _distance(report: PartitionReport, shown: Measure) -> str:
+    """Return in words how far the score can be from the optimum."""
+    solved, upper = report._solved, report._problem.objective.maximize
+    assert solved is not None
+    if solved.optimal:
+        return "proved optimal"
+    low, high = sorted([solved.score, solved.score_bound])
+    limit = f"at {'most' if upper else 'least'} {shown.bound_text(solved.score_bound, upper=upper)}"
+    if low <= 0 and not upper:
+        return "not proved optimal (no lower bound above 0 is known)"
+    if low <= 0 or (high > WEAK_BOUND * low and not report._certified):
+        return f"not proved optimal (the optimum is {limit})"
+    # As a share of the optimum, and rounded up so that it stays true.
+    excess = f"{max(math.ceil(1000 * (high - low) / solved.score_bound - 1e-9), 1) / 10:,g}%"
+    if report._certified:
+        return f"within {excess} of the optimum (which is {limit})"
+    return f"at most {excess} {'below' if upper else 'above'} the optimum (which is {limit})"
+
+
+def _demands(report: PartitionReport) -> Iterator[str]:
+    """Yield whether each demand holds, unless the partition was made to meet them all."""
+    broken = dict(report.violations)
+    if "clusters" in broken:
+        yield f"The clusters are not those asked for: {broken['clusters']}"
+    made_here = report._solved is not None and report._solved.method != "given"
+    if made_here or len(report.clusters) > (report._problem.k or math.inf):
+        return
+    for kind in report._problem.demands:
+        name, plural = DEMAND_NAMES[kind]
+        if kind == "groups":
+            continue
+        if kind in broken:
+            yield f"{name} {'are' if plural else 'is'} broken: {broken[kind]}"
+        elif kind != "sizes" or report.within_bounds:
+            yield f"{name} {'hold' if plural else 'holds'}"
+
+
+def _groups(report: PartitionReport) -> Iterator[str]:
+    quotas = report._problem.quotas
+    if quotas is not None:
+        at = "" if report.t is None else f" at t = {report.t:g}"
+        if not report.actionable:
+            why = dict(report.violations).get("groups", "too few groups have their share")
+            yield f"Not actionable{at}: {why}"
+        elif quotas.require_all and len(quotas.eligible) > 1:
+            groups = counted(len(quotas.eligible), "group")
+            yield f"Actionable{at}: each of {groups} has its share in one cluster"
+        else:
+            size, share = int(quotas.sizes[quotas.labels.index(report.group)]), report.share or 0.0
+            members = f"{round(share * size):,} of {size:,}"
+            if missing := report.absent.get(report.group):
+                members += f"; {counted(missing, 'more is', 'more are')} not in the graph"
+            yield (
+                f"Actionable{at}: cluster {report.cluster} holds {percent(share)} of group "
+                f"{label_text(report.group)} ({members})"
+            )
+    if report._groups is not None:
+        yield from absent_lines(report._groups)
+    if reason := why_groups_changed_nothing(report._problem.quotas):
+        yield reason
+
+
+def absent_lines(groups: Quotas) -> Iterator[str]:
+    """Yield how many members are not in the graph, if there are any."""
+    if missing := sum(groups.absent_by_label.values()):
+        yield (
+            f"Not in the graph: {missing:,} of {missing + groups.sizes.sum():,} group members; "
+            "sizes and shares count only the others"
+        )
+
+
+def why_groups_changed_nothing(quotas: Quotas | None) -> str | None:
+    """Return the reason, if the groups ask for so little that every partition is actionable."""
+    if quotas is None:
+        return None
+    easy = quotas.eligible[quotas.quotas[quotas.eligible] == 1]
+    if len(easy) < (len(quotas.eligible) if quotas.require_all else 1):
+        return None
+    group = easy[np.argmin(quotas.sizes[easy])]
+    name, advice = label_text(quotas.labels[group]), "--min-group-size or --group asks for more"
+    why = f"group {name} has one member"
+    if quotas.sizes[group] > 1:
+        why, advice = f"one member of group {name} is its share", "a higher t asks for more"
+    return f"The group constraint changed nothing: {why}, so any partition is actionable; {advice}"
+
+
+def _prices(report: PartitionReport) -> Iterator[str]:
+    shown = measure(report._problem)
+    for kind, price in report.prices.items():
+        name, plural = DEMAND_NAMES[kind]
+        without = f"without {'them' if plural else 'it'}"
+        if price is None:
+            yield f"The time limit left no time to measure what {name.lower()} cost"
+        elif price.cost > 0:
+            relative = f" ({price.relative:,.1%})" if math.isfinite(price.relative) else ""
+            yield (
+                f"{name} cost {shown.text(price.cost)}{relative}: the best partition found "
+                f"{without} has {shown.name} {shown.text(price.score)}"
+            )
+        elif kind != "groups" or not why_groups_changed_nothing(report._problem.quotas):
+            yield f"{name} cost nothing: no better partition was found {without}"
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

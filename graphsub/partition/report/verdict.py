@@ -14,7 +14,7 @@ from graphsub.constraints.groups import Quotas
 from graphsub.functions.oracle import SetFunction
 from graphsub.graphs.incidence import Incidence
 from graphsub.names import label_text
-from graphsub.partition.objectives import Cut, Modularity, largest_edge
+from graphsub.partition.objectives import Cut, CutNet, Modularity
 from graphsub.partition.problem import Problem
 from graphsub.partition.report.page import counted, figure, percent
 
@@ -77,7 +77,7 @@ def measure(problem: Problem) -> Measure:
         return Measure(name, digits=4 if objective.uses_volume else 10)
     if f._edges() is None:
         return Measure("value")
-    doubled = min(problem.k or f.n, largest_edge(f)) <= 2
+    doubled = CutNet().value_per_cost(f, problem.k) is not None
     return Measure("cut weight", 0.5) if doubled else Measure("sum of the clusters' cuts")
 
 

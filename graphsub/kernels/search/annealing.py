@@ -8,14 +8,15 @@ augmented Lagrangian.
 import numpy as np
 
 from graphsub.arrays import Floats
-from graphsub.kernels.search.links import BOUNDARY_END, Links, Nets, link, relocate
-from graphsub.kernels.search.rows import Rows, below, loop, next_random, step
+from graphsub.kernels.search.links import BOUNDARY_END, Links, Nets, link, relocate, trim_boundary
+from graphsub.kernels.search.rows import LONGEST_CALL, Rows, below, loop, next_random, step
 from graphsub.kernels.search.state import State
 
 # Quantiles of the exponential distribution: a move is made if it loses less than one of them.
 LOSSES = -np.log((np.arange(1024) + 0.5) / 1024)
 # One proposal in this many, from a cluster under pressure, goes to any cluster at all.
 JUMP = 8
+TRIM_EVERY = 6
 
 
 @step
@@ -52,20 +53,29 @@ def anneal(
     tag_price: Floats,
     stiffness: float,
     tag_stiffness: float,
-    temperatures: Floats,
+    hot: float,
+    cold: float,
+    progress: float,
+    least_pace: float,
+    budget: float,
     losses: Floats,
     bits: int,
-) -> int:
-    """Sweep the boundary once at each temperature. Return the steps that this took.
+) -> float:
+    """Sweep the boundary while `progress` rises to 1 and the temperature falls to `cold`.
 
-    A vertex proposes the cluster of a random neighbour. Fixed vertices, `apart` and non-empty
-    clusters always hold.
+    A sweep adds its share of `budget` steps, and at least `least_pace`. Return the progress,
+    which is below 1 if the call has been long. A vertex proposes the cluster of a random
+    neighbour. Fixed vertices, `apart` and non-empty clusters always hold.
     """
     start, head, _ = graph
-    label, k, work = state.label, len(state.load), 0
-    for temperature in temperatures:
-        work += links.counters[BOUNDARY_END]
-        for at in range(links.counters[BOUNDARY_END]):
+    label, k, spent, sweeps = state.label, len(state.load), 0, 0
+    while progress < 1 and spent < LONGEST_CALL:
+        temperature = hot + (cold - hot) * progress
+        sweeps += 1
+        if sweeps % TRIM_EVERY == 0:
+            trim_boundary(graph, label, links)
+        work = links.counters[BOUNDARY_END]
+        for at in range(work):
             v = links.boundary[at]
             own = target = label[v]
             bits = next_random(bits)
@@ -97,4 +107,6 @@ def anneal(
         for tag in range(len(tag_price)):
             missing = state.quota[tag] - state.held[tag * k + state.host[tag]]
             tag_price[tag] = max(tag_price[tag] + tag_stiffness * missing / 2, 0.0)
-    return work
+        progress += max(work / budget, least_pace)
+        spent += work
+    return progress

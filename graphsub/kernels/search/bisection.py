@@ -60,7 +60,7 @@ def bisect_blocks(
             crowded = below(bits, 2) == 1
             bits = next_random(bits)
             seed = members[below(bits, len(members))]
-            goal = (least + most) / 2 if attempt % 4 < 2 else most if crowded else least
+            goal = (least + most) / 2 if attempt % 3 == 0 else most if crowded else least
             load = cut = 0.0
             for v in members:
                 side[v] = (
@@ -74,12 +74,12 @@ def bisect_blocks(
                     gain[v] += weight[arc] * (2 * crosses - 1)
                     cut += weight[arc] * crosses / 2
             for turn in range(MOST_PASSES + 1):
-                # Every other attempt grows along edges for as long as it can.
+                # Three attempts in four grow along edges for as long as they can.
                 size0 = size1 = moves = kept = 0
                 for v in members:
                     locked[v] = blocks.side_of[v] >= 0
                     key = gain[v]
-                    if turn == 0 and attempt % 2 == 0:
+                    if turn == 0 and attempt % 4 != 1:
                         key = -np.inf
                         for arc in range(start[v], start[v + 1]):
                             key = gain[v] if side[head[arc]] != side[v] else key

@@ -43,6 +43,7 @@ def cluster_vertices(
     region: Index,
     order: Index,
     heaviest: float,
+    ex: int,
     fewest: int,
     clusters: Clusters,
     link: Floats,
@@ -77,7 +78,7 @@ def cluster_vertices(
                 continue
             if strength > strongest:
                 strongest, favourite[v] = strength, other
-            rating = strength / np.sqrt(load[other])
+            rating = strength / (np.sqrt(load[other]) if ex == 1 else load[other] if ex == 2 else 1.0)
             if rating > best and load[other] <= room and _may_join(clusters, v, other):
                 best, chosen = rating, other
         if chosen != v:

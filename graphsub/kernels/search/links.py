@@ -117,16 +117,28 @@ def relocate(graph: Rows, state: State, links: Links, v: int, target: int) -> No
 
 
 @loop
-def trim_boundary(graph: Rows, label: Index, links: Links) -> float:
-    """Drop from the boundary the vertices that are not on it. Return the weight of the cut."""
-    kept, cut = 0, 0.0
+def trim_boundary(graph: Rows, label: Index, links: Links) -> None:
+    """Drop from the boundary the vertices that are not on it."""
+    kept = 0
     for at in range(links.counters[BOUNDARY_END]):
         v = links.boundary[at]
-        own, outside = label[v], 0.0
+        crosses = False
         for arc in range(graph.start[v], graph.start[v + 1]):
-            outside += graph.weight[arc] * (label[graph.head[arc]] != own)
-        links.boundary[kept], links.listed[v] = v, outside > 0
-        kept += outside > 0
-        cut += outside
+            if label[graph.head[arc]] != label[v]:
+                crosses = True
+                break
+        links.boundary[kept], links.listed[v] = v, crosses
+        kept += crosses
     links.counters[BOUNDARY_END] = kept
+
+
+@loop
+def cut_weight(graph: Rows, label: Index, vertices: Index) -> float:
+    """Return the weight of the edges between clusters. `vertices` must include their ends."""
+    cut = 0.0
+    for v in vertices:
+        outside = 0.0
+        for arc in range(graph.start[v], graph.start[v + 1]):
+            outside += graph.weight[arc] * (label[graph.head[arc]] != label[v])
+        cut += outside
     return cut / 2

@@ -25,6 +25,8 @@ step = kernel(
 )
 
 RANDOM_BITS = 48
+# No call takes many more steps than this, so that Ctrl-C and time limits are heard.
+LONGEST_CALL = 5_000_000
 
 
 class Rows(NamedTuple):

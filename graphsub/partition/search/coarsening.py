@@ -10,6 +10,7 @@ from graphsub.kernels.search.rows import Index
 from graphsub.partition.search.level import Level, renumbered, tails
 from graphsub.runtime import Deadline
 
+T = dict(ex=1, shrink=2.5, hv=6.0, deg=1, cv=4)
 MOST_SHRINK = 2.5
 # A level that keeps more than this share of the vertices is not worth its time.
 STALLED = 0.95
@@ -54,7 +55,7 @@ def coarsen(
         region = renumbered(both)[0]
     hierarchy = Hierarchy([level], [])
     while level.n > fewest and not (deadline is not None and deadline.passed):
-        image, count = _clustered(level, region, max(fewest, int(level.n / MOST_SHRINK)), rng)
+        image, count = _clustered(level, region, max(fewest, int(level.n / T['shrink'])), rng)
         if count > STALLED * level.n:
             break
         level = level.contracted(image, count, coarse=True)
@@ -73,7 +74,7 @@ def v_cycle(
     deadline: Deadline,
 ) -> Index:
     """Coarsen without merging across any parent's cut, and refine the first on the way back."""
-    fewest = CYCLE_VERTICES * (int(parents[0].max()) + 1)
+    fewest = T['cv'] * (int(parents[0].max()) + 1)
     levels, images = hierarchy = coarsen(level, rng, fewest, parents, deadline)
     labels = hierarchy.coarsest_labels(parents[0])
     labels = refine(levels.pop(), labels, rng)
@@ -109,13 +110,17 @@ def _clustered(
         bits = 1 << (level.tags.head[apart] % 63).astype(np.int64)
         np.bitwise_or.at(conflicts, tails(level.tags)[apart], bits)
     load = level.size / level.unit + 0.01  # a vertex of size 0 must not attract all the others
-    heaviest = min(4.0 * n / fewest, 0.5 * float(level.limits.most.max()) / level.unit)
+    heaviest = min(T['hv'] * n / fewest, 0.5 * float(level.limits.most.max()) / level.unit)
+    order = visiting_order(n, rng)
+    if T['deg']:
+        order = order[np.argsort(np.log2(1 + np.diff(level.graph.start)[order]).astype(np.uint8), kind='stable')]
     leader = np.arange(n, dtype=np.uint32)
     cluster_vertices(
         level.graph,
         region,
-        visiting_order(n, rng),
+        order,
         heaviest,
+        T['ex'],
         fewest,
         Clusters(leader, np.ones(n, np.uint32), load, fixed, conflicts),
         np.zeros(n),

@@ -1,6 +1,7 @@
 """The strategy for the least cut: bisect while uncoarsening, and refine by annealing and FM."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from graphsub.partition.search.repair import repair
 from graphsub.partition.search.splitting import Splitting
 from graphsub.runtime import Deadline
 
-T = dict(C=40, relax=1.0, heat=0.25, small=100)
+T = dict(C=25, relax=0.7, heat=0.3, small=100, fm=2, lfm=0, revert=2, rheat=1, rrelax=0)
 
 
 @dataclass(frozen=True)
@@ -74,16 +75,27 @@ class LeastCut:
         return labels
 
     def recombine(self, level: Level, parents: list[Index], rng: np.random.Generator) -> Index:
-        return v_cycle(level, parents[:2], self.refine, rng, self._deadline)
+        return v_cycle(level, parents[:2], partial(self.refine, again=True), rng, self._deadline)
 
-    def refine(self, level: Level, labels: Index, rng: np.random.Generator) -> Index:
+    def refine(self, level: Level, labels: Index, rng: np.random.Generator, again: bool = False) -> Index:
         if self._deadline.passed:
             return labels
         effort = self._effort
-        refiner = Refiner(_relaxed(level), labels, rng, self._deadline)
-        refiner.anneal(T["heat"], effort.work * level.work, effort.sweeps)
-        refiner.rebalance()
-        refiner.fm(2)
+        if T["rrelax"] or not again:
+            level = relaxed(level)
+        refiner = Refiner(level, labels, rng, self._deadline)
+        before = None
+        if T["revert"] > (not again) and is_feasible(refiner.state):
+            before = refiner.cut(), labels.copy()
+        if effort.sweeps:
+            refiner.anneal(T["heat"] * (T["rheat"] if again else 1), effort.work * level.work, effort.sweeps)
+        feasible = refiner.rebalance()
+        refiner.fm(T["fm"])
+        if T["lfm"]:
+            refiner.fm(T["lfm"], local=True)
+        if before is not None and (not feasible or refiner.cut() > before[0]):
+            labels = before[1]
+            Refiner(level, labels, rng, self._deadline).fm(1)
         return labels
 
     def finish(self, level: Level, labels: Index, rng: np.random.Generator) -> Index | None:
@@ -94,7 +106,7 @@ class LeastCut:
         return repaired
 
 
-def _relaxed(level: Level) -> Level:
+def relaxed(level: Level) -> Level:
     """Widen bounds that leave a coarse level's heavy vertices no room to move."""
     if not level.coarse:
         return level

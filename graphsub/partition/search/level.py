@@ -12,7 +12,7 @@ from graphsub.arrays import Floats, Ids, Ints
 from graphsub.graphs.adjacency import Adjacency
 from graphsub.graphs.incidence import Incidence
 from graphsub.kernels.search import rows as kernels
-from graphsub.kernels.search.links import Links, Nets, trim_boundary
+from graphsub.kernels.search.links import Links, Nets, cut_weight
 from graphsub.kernels.search.rows import Index, Rows
 from graphsub.kernels.search.state import State, tally
 
@@ -55,7 +55,7 @@ class Level:
     def n(self) -> int:
         return len(self.size)
 
-    @property
+    @cached_property
     def k(self) -> int | None:
         return len(self.limits.fewest) if self.limits.fewest.any() else None
 
@@ -108,7 +108,7 @@ class Level:
     def cut(self, labels: Index) -> float:
         """Return the weight of the edges between clusters, or the cost of the nets."""
         if (nets := self.nets) is None:
-            return trim_boundary(self.graph, labels, self.links(0))
+            return cut_weight(self.graph, labels, np.arange(self.n, dtype=np.uint32))
         k = int(labels.max()) + 1
         net = np.repeat(np.arange(len(nets.weight)), np.diff(nets.pin_start))
         cells = np.sort(net * k + labels[nets.pin])
@@ -182,13 +182,13 @@ def row_sums(rows: Rows) -> Floats:
 
 def renumbered(names: Ints | Index) -> tuple[Index, int]:
     """Return `names` as 0..count-1 in the same order, and the count."""
-    if int(names.max()) > 8 * len(names) + 1024:
+    if (largest := int(names.max())) > 8 * len(names) + 1024:
         distinct, image = np.unique(names, return_inverse=True)
         return image.astype(np.uint32), len(distinct)
-    used = np.zeros(int(names.max()) + 1, np.uint32)
+    used = np.zeros(largest + 1, np.uint32)
     used[names] = 1
-    rank = np.cumsum(used, dtype=np.uint32)
-    return rank[names] - np.uint32(1), int(rank[-1])
+    rank = used.cumsum(dtype=np.uint32)
+    return rank.take(names) - np.uint32(1), int(rank[-1])
 
 
 def is_feasible(state: State) -> bool:

@@ -13,6 +13,7 @@ from graphsub.constraints.sizes import fitting_groups
 from graphsub.errors import InfeasibleError
 from graphsub.kernels.search.rows import Index
 from graphsub.partition.problem import Options, Problem
+from graphsub.partition.search.communities.strategy import Communities
 from graphsub.partition.search.components import pack_components
 from graphsub.partition.search.least_cut import LeastCut
 from graphsub.partition.search.level import Level
@@ -44,6 +45,8 @@ class Found(NamedTuple):
 
 def strategy_for(problem: Problem, options: Options) -> Strategy:
     """Return the steps that suit the problem's objective."""
+    if problem.connected or problem.objective.uses_volume:
+        return Communities(problem, options)
     return LeastCut(options.effort, options.deadline)
 
 

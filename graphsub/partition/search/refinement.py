@@ -5,15 +5,13 @@ import numpy as np
 from graphsub.kernels.heap import new_heap
 from graphsub.kernels.search.annealing import LOSSES, anneal
 from graphsub.kernels.search.fm import Scratch, fm_pass
-from graphsub.kernels.search.links import BOUNDARY_END, trim_boundary
-from graphsub.kernels.search.rows import RANDOM_BITS, Index
+from graphsub.kernels.search.links import BOUNDARY_END, cut_weight, trim_boundary
+from graphsub.kernels.search.rows import LONGEST_CALL, RANDOM_BITS, Index
 from graphsub.partition.search.level import Level
 from graphsub.partition.search.repair import rebalance
 from graphsub.runtime import Deadline
 
-T = dict(stiff=0.3, tstiff=0.3, cold=0.25, pat=200, budget=20, hotexp=0.5, lpat=20, lb=8)
-# No kernel call takes more than about this many steps, so that Ctrl-C and time limits are heard.
-LONGEST_CALL = 10_000_000
+T = dict(stiff=0.7, tstiff=0.3, cold=0.25, pat=100, budget=20, hotexp=0.5, lpat=20, lb=8, mingain=2)
 
 
 class Refiner:
@@ -25,10 +23,15 @@ class Refiner:
         self._level, self._rng, self._deadline = level, rng, deadline
         self.state = level.state(labels)
         self._links = level.links(len(self.state.load))
-        self._trim()
+        trim_boundary(level.graph, labels, self._links)
+        weight = level.graph.weight[:: 1 + len(level.graph.weight) // 4096]
+        self._edge = float(weight.sum()) / max(len(weight), 1)
 
-    def _trim(self) -> None:
-        self._cut = trim_boundary(self._level.graph, self.state.label, self._links)
+    def cut(self) -> float:
+        level = self._level
+        if level.nets is not None:
+            return level.cut(self.state.label)
+        return cut_weight(level.graph, self.state.label, self.boundary)
 
     @property
     def boundary(self) -> Index:
@@ -52,37 +55,23 @@ class Refiner:
             batch, patience = n, min(max(len(seeds) // 5, 25), T["pat"])
             if local:
                 batch, patience = T["lb"], T["lpat"]
-            budget = min(T["budget"] * level.work + 100_000, 8 * LONGEST_CALL)
+            budget = min(T["budget"] * level.work + 100_000, 16 * LONGEST_CALL)
             arrays = level.graph, level.nets, self.state, self._links, heap, scratch
-            if fm_pass(*arrays, seeds, batch, patience, budget) <= 0.002 * self._cut:
+            if fm_pass(*arrays, seeds, batch, patience, budget) <= T['mingain'] * 1e-3 * self._edge * len(seeds):
                 return
 
     def anneal(self, heat: float, work: float, most_sweeps: int) -> None:
         """Cool down from `heat`, in about `work` steps. The result may break sizes and quotas."""
-        level, boundary = self._level, self.boundary
-        if not len(boundary):
-            return
-        graph = level.graph
-        degree = float(np.mean(graph.start[boundary + 1] - graph.start[boundary]))
-        edge = float(graph.weight[:: 1 + len(graph.weight) // 4096].mean())
-        hot = heat * edge * degree ** T["hotexp"]
-        cold = T["cold"] * heat * edge
-        price, tag_price = np.zeros(len(self.state.load)), np.zeros(len(level.quota))
+        level = self._level
+        degree = len(level.graph.head) / level.n
+        hot, cold = heat * self._edge * degree ** T["hotexp"], T["cold"] * heat * self._edge
+        prices = np.zeros(len(self.state.load)), np.zeros(len(level.quota))
         stiffness = T["stiff"] * hot / level.unit**2
         tag_stiffness = T["tstiff"] * hot * (level.n / level.count.sum()) ** 2
-        done, sweep_work = 0.0, 3.0 * len(boundary)
-        while done < 1 and not self._deadline.passed:
-            pace = max(sweep_work / work, 1 / most_sweeps)
-            sweeps = int(
-                min(max(0.1 / pace, 4), 1 + LONGEST_CALL / sweep_work, 1 + (1 - done) / pace)
+        progress = 0.0
+        while progress < 1 and not self._deadline.passed:
+            progress = anneal(
+                *(level.graph, level.nets, self.state, self._links, *prices),
+                *(stiffness, tag_stiffness, hot, cold, progress, 1 / most_sweeps, float(work)),
+                *(LOSSES, int(self._rng.random() * 2**RANDOM_BITS)),
             )
-            temperatures = hot + (cold - hot) * np.minimum(
-                done + pace * np.arange(1, sweeps + 1), 1
-            )
-            steps = anneal(
-                *(graph, level.nets, self.state, self._links, price, tag_price),
-                *(stiffness, tag_stiffness, temperatures, LOSSES),
-                int(self._rng.integers(2**RANDOM_BITS)),
-            )
-            done, sweep_work = done + sweeps * pace, steps / sweeps + 1
-            self._trim()

@@ -16,6 +16,10 @@ from graphsub.partition.search.level import Level, Limits, no_rows
 T = dict(exp=0.5)
 
 
+def _middles(bounds: Ints) -> Ints:
+    return (bounds[:-1] + bounds[1:]) // 2
+
+
 class Splitting:
     """The blocks at every depth, and the sizes that leave room for the later bisections."""
 
@@ -28,7 +32,7 @@ class Splitting:
         # Bounds of the blocks by depth: block i is the clusters bounds[i]..bounds[i + 1]-1.
         self._bounds: list[Ints] = [np.array([0, k])]
         while len(bounds := self._bounds[-1]) <= k:
-            self._bounds.append(np.union1d(bounds, (bounds[:-1] + bounds[1:]) // 2))
+            self._bounds.append(np.array(sorted({*bounds.tolist(), *_middles(bounds).tolist()})))
         self.depth = len(self._bounds) - 1
         self._limits: list[Limits] = []
         self._even: list[Floats] = []
@@ -63,7 +67,7 @@ class Splitting:
         n, graph, bounds = level.n, level.graph, self._bounds[depth]
         k = int(bounds[-1])
         wide = np.diff(bounds) > 1
-        low, middle = bounds[:-1][wide], ((bounds[:-1] + bounds[1:]) // 2)[wide]
+        low, middle = bounds[:-1][wide], _middles(bounds)[wide]
         upper = np.zeros(k, np.uint32)
         upper[low] = middle
         if depth:

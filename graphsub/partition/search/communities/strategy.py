@@ -16,8 +16,7 @@ from graphsub.partition.search.communities.open_k import closings, is_free
 from graphsub.partition.search.communities.pieces import pieces
 from graphsub.partition.search.communities.refinement import ClusterCost, refine
 from graphsub.partition.search.cores import core_image
-from graphsub.partition.search.least_cut import LeastCut
-from graphsub.partition.search.least_cut import _relaxed as relaxed
+from graphsub.partition.search.least_cut import LeastCut, relaxed
 from graphsub.partition.search.level import Level, is_feasible, renumbered
 from graphsub.partition.search.repair import rebalance, repair
 

@@ -10,13 +10,14 @@ import colorsys
 import hashlib
 import math
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from graphsub.arrays import Floats
-from graphsub.plotting.canvas import literal, new_figure
+from graphsub.plotting.canvas import literal, new_figure, save_figure
 from graphsub.rounding import ROUNDING
 
 if TYPE_CHECKING:
@@ -36,8 +37,8 @@ STYLES = {
     "metis": ("#D55E00", "s", "--"),
     "metis-rb": ("#882255", "p", "--"),
     "kahip": ("#009E73", "^", "-."),
-    "kahip-strong": ("#117733", "v", "-."),
-    "kahip-social": ("#999933", "h", "-."),
+    "kahip-strong": ("#117733", "v", ":"),
+    "kahip-social": ("#999933", "h", "--"),
     "kaminpar": ("#E69F00", "D", ":"),
     "mtkahypar": ("#CC79A7", "P", "--"),
     "mtkahypar-quality": ("#AA4499", "X", ":"),
@@ -135,10 +136,18 @@ def plot_trade_off(points: Sequence[Point], time_label: str, quality_label: str)
     return figure
 
 
+def save_for_print(figure: Figure, path: Path) -> None:
+    """Save `figure` at 300 dots an inch, and without the Type 3 fonts that publishers refuse."""
+    from matplotlib import rc_context
+
+    with rc_context({"pdf.fonttype": 42}):
+        save_figure(figure, path, dpi=300)
+
+
 def _canvas(series: Sequence[Series], panels: int, *, lines: bool) -> tuple[Figure, list[Axes]]:
     """Return empty panels above a legend with as many columns as its names allow."""
     names = [literal(one.label, 48) for one in series]
-    columns = max(1, 54 * panels // (max(map(len, names)) + 7))
+    columns = max(1, 62 * panels // (max(map(len, names)) + 7))
     figure = new_figure(COLUMN_WIDTH * panels, 2.5 + 0.16 * math.ceil(len(names) / columns))
     from matplotlib.lines import Line2D
 

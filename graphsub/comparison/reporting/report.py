@@ -18,8 +18,8 @@ from graphsub.comparison.reporting.tables import (
 from graphsub.errors import InputError, check_choice, warn
 from graphsub.formats.files import write_lines
 from graphsub.names import hint
-from graphsub.plotting.canvas import require_matplotlib, save_figure
-from graphsub.plotting.profiles import plot_profiles, plot_trade_off
+from graphsub.plotting.canvas import require_matplotlib
+from graphsub.plotting.profiles import plot_profiles, plot_trade_off, save_for_print
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -70,7 +70,7 @@ def write_report(
         for name, figure in _figures(section, own) if pictures else ():
             for format in pictures:
                 files.append(out / f"{name}{suffix}.{format}")
-                save_figure(figure, files[-1], dpi=300)
+                save_for_print(figure, files[-1])
     if "md" in formats:
         files.append(out / "report.md")
         write_lines(files[-1], text)

@@ -104,8 +104,11 @@ def standing_table(section: Section, baseline: str | None) -> Table:
     header += ["to record", "to bound"]
     title = f"Ratios to {baseline or 'the best solver'}: {section.title}"
     table = Table(title, header, lines, [len(asked)], _standing_notes(section))
-    optional = "best", "wins", "p", "to record", "to bound"
-    return _without_empty(table, [header.index(name) for name in optional])
+    if not any(result.good[1:] for case in section.cases for result in case.solved.values()):
+        best = header.index("best")  # of a single seed, it is the mean
+        table = _with_columns(table, [at for at in range(len(header)) if at != best])
+    optional = "wins", "p", "to record", "to bound"
+    return _without_empty(table, [table.header.index(name) for name in optional])
 
 
 def _standing_cells(
@@ -131,7 +134,7 @@ def _standing_cells(
 
 def _standing_notes(section: Section) -> list[str]:
     common = common_cases(section, section.cases)
-    notes = [f"Geometric means over the {len(common):,} common cases of {len(section.cases):,}."]
+    notes = [f"Geometric means over the common cases: {len(common):,} of {len(section.cases):,}."]
     if zeros := sum(not has_ratio(section, case) for case in common):
         notes.append(f"The {section.measure} has no ratio in {zeros:,} of them, being 0 or less.")
     limits = sorted({row["time_limit"] or math.inf for row in section.rows})

@@ -11,6 +11,7 @@ from graphsub.comparison.job import Answer, Job
 from graphsub.comparison.running.tasks import Unsupported
 from graphsub.errors import InfeasibleError, InputError
 from graphsub.results import Solution
+from graphsub.symmetric.minimum_cut import Arcs
 
 
 def own_method(
@@ -62,8 +63,6 @@ def _minimum_cut(job: Job) -> Callable[[], Solution]:
         return partial(gs.queyranne, job.f)
     if job.contents.arcs is None:
         return partial(gs.minimum_cut, job.f, *_terminal_names(job))
-    from graphsub.symmetric.minimum_cut import Arcs
-
     masks = (np.isin(np.arange(job.f.n), ends) for ends in job.terminals)
     return partial(Arcs(job.f.names, *job.contents.arcs).minimum_cut, *masks)
 

@@ -48,7 +48,7 @@ def test_ratios_cover_the_common_cases_only():
     assert (x["cost_ratio"], y["cost_ratio"]) == pytest.approx((8**0.5, 2**0.5))
     assert (x["time_ratio"], y["time_ratio"]) == pytest.approx((2 ** (1 / 3), 4 ** (1 / 3)))
     notes = tables.standing_table(section_of(*RUNS), None).notes
-    assert ("3 common cases of 5" in notes[0], "no ratio in 1" in notes[1]) == (True, True)
+    assert ("common cases: 3 of 5" in notes[0], "no ratio in 1" in notes[1]) == (True, True)
 
 
 def test_seeds_are_summed_up_before_instances():

@@ -156,7 +156,9 @@ def _canvas(series: Sequence[Series], panels: int, *, lines: bool) -> tuple[Figu
         panel.tick_params(labelsize=FONT_SIZE - 1, length=2, pad=2)
         panel.grid(alpha=0.25, linewidth=0.5)
         panel.spines[["top", "right"]].set_visible(False)
-    looks = [style(one.key) | ({} if lines else {"linestyle": ""}) for one in series]
+    looks: list[dict[str, Any]] = [
+        style(one.key) | ({} if lines else {"linestyle": ""}) for one in series
+    ]
     figure.legend(
         [
             Line2D([], [], **look, linewidth=1.2, markersize=4.5, markeredgewidth=0)
@@ -180,13 +182,8 @@ def _draw_profile(axes: Axes, profile: Profile) -> None:
     ratios, unsolved = profile.ratios, np.isinf(profile.ratios)
     breaks, places, ticks = _split_axis(float(ratios[~unsolved].max(initial=1)), profile.measure)
 
-    def place(values: Any) -> Floats:
-        last = places[-2] + np.diff(places)[-1] * np.log(values / breaks[-2]) / np.log(
-            breaks[-1] / breaks[-2]
-        )
-        return np.where(
-            (values > breaks[-2]) & (breaks[-1] > 2), last, np.interp(values, breaks, places)
-        )
+    def place(values: Floats) -> Floats:
+        return np.interp(_stretched(values), _stretched(breaks), places)
 
     counts = {
         name: (np.isin(profile.statuses, own) & unsolved).sum(0) for name, own in MARKS.items()
@@ -196,7 +193,11 @@ def _draw_profile(axes: Axes, profile: Profile) -> None:
     for at, (series, column) in enumerate(zip(profile.series, ratios.T, strict=True)):
         steps = np.unique(np.append(column[np.isfinite(column)], [1.0, breaks[-1]]))
         shares = np.searchsorted(np.sort(column), steps, side="right") / len(column)
-        look = style(series.key) | {"markersize": 4, "markeredgewidth": 0, "clip_on": False}
+        look: dict[str, Any] = style(series.key) | {
+            "markersize": 4,
+            "markeredgewidth": 0,
+            "clip_on": False,
+        }
         axes.step(place(steps), shares, where="post", lw=1.2, markevery=[0], **look)
         own = np.array([count[at] for count in marks.values()], np.int64)
         if own.any():
@@ -226,8 +227,7 @@ def _draw_profile(axes: Axes, profile: Profile) -> None:
 def _split_axis(worst: float, measure: str) -> tuple[Floats, Floats, list[float]]:
     """Return the ratios at which the axis changes its scale, their places, and its ticks.
 
-    Quality is decided between 1 and 1.1, so that range gets the most room. Past 2 the scale is
-    logarithmic.
+    Quality is decided between 1 and 1.1, so that range gets the most room.
     """
     parts = [(2.0, 0.8, [1.5])]
     if measure != "time":
@@ -239,3 +239,8 @@ def _split_axis(worst: float, measure: str) -> tuple[Floats, Floats, list[float]
     ends, widths, inner = zip(*parts, strict=True)
     ticks = sorted([1.0, *ends, *(tick for own in inner for tick in own)])
     return np.array([1.0, *ends]), np.cumsum([0.0, *widths]), ticks
+
+
+def _stretched(ratios: Floats) -> Floats:
+    """Return the ratios on a scale that is linear up to 2, and logarithmic from there."""
+    return np.where(ratios > 2, 1 + np.log2(ratios), ratios)

@@ -63,7 +63,7 @@ class Catalogue:
         column: str | None = None,
     ) -> list[Instance]:
         """Hash the files, and name each by its path below the folder that they share."""
-        root = os.path.commonpath([file.parent for file in self._files] or [""])
+        root = os.path.commonpath([file.parent for file in self._files] or [Path()])
         files = {_printable(file.relative_to(root)): HashedFile.of(file) for file in self._files}
         if reading and (held := [name for name, file in self._named.items() if file.pickled]):
             raise InputError(f"reading options apply to files, and {held[0]} is in memory")

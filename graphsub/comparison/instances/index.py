@@ -20,6 +20,7 @@ COLUMNS = (
     *("file", "problem", "k", "t", "imbalance", "source", "target", "optimum"),
     *("proof", "origin", "sha256", "groups"),
 )
+_KNOWN = "optimum", "proof", "origin", "sha256", "groups", "best_known"
 _NUMBERS = "k", "t", "imbalance", "optimum", "best_known"
 
 
@@ -68,8 +69,8 @@ def read_index(path: Path) -> list[Entry] | None:
         if row["file"] is None:
             raise rows.fault(at, "expected a file")
         cells = {title: column[at] for title, column in zip(titles, texts, strict=True)}
-        known = (row.get(name) for name in (*COLUMNS[COLUMNS.index("optimum") :], "best_known"))
-        entries.append(Entry(row["file"], _question(row), *known, cells=cells))  # type: ignore[misc]
+        known: Row = {name: row.get(name) for name in _KNOWN}
+        entries.append(Entry(row["file"], _question(row), cells=cells, **known))
     return entries
 
 

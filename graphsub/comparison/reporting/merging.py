@@ -75,7 +75,7 @@ def _add_known_values(records: list[Row], index: Path) -> None:
     for entry in entries:
         by_name.setdefault(entry.file.rpartition("/")[2], []).append(entry)
     for record in records:
-        asked = {name: record.get(name) for name in QUESTION}
+        asked: Row = {name: record.get(name) for name in QUESTION}
         asked["objective"] = None if asked["objective"] == "cut" else asked["objective"]
         asked["vertex_weights"] = None if record.get("own_weights") else asked["vertex_weights"]
         own = (

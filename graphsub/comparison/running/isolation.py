@@ -172,7 +172,8 @@ def _solve(
     sys.stdout = sys.stderr  # which is not buffered, so a run that is killed keeps its log
     known_modules = ready = list(sys.modules)
     meter = Meter(server.send)
-    answer, outcome, elapsed = None, {}, 0.0
+    outcome: Row = {}
+    answer, elapsed = None, 0.0
     try:
         call = solver.prepare(job)
         server.send(job.settings)

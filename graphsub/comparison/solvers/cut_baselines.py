@@ -8,26 +8,23 @@ from typing import Literal
 
 import numpy as np
 
-from graphsub.arrays import Floats, Ints
+from graphsub.arrays import Floats, Ids, Ints
 from graphsub.comparison.job import Answer, Job
 from graphsub.comparison.running.tasks import Unsupported
 from graphsub.comparison.solvers.conversion import plain_graph, require, whole_weights
 from graphsub.graphs.adjacency import Adjacency
-from graphsub.graphs.conversion import to_igraph
 
 
 def igraph_cut(job: Job) -> Callable[[], Answer]:
     """igraph's Stoer-Wagner, or between terminals its push-relabel."""
-    if job.terminals is None:
-        adjacency = _global_input(job)
-        edges, weights = adjacency.edges()
-        graph, ends, node = to_igraph(adjacency.n, edges), (), np.arange(adjacency.n)
-    else:
-        import igraph
+    import igraph
 
+    if job.terminals is None:
+        node, (edges, weights) = np.arange(job.f.n), _global_input(job).edges()
+    else:
         node, edges, weights = _flow_input(job)
-        graph = igraph.Graph(job.f.n, edges, directed=job.contents.arcs is not None)
-        ends = int(job.terminals[0][0]), int(job.terminals[1][0])  # type: ignore[assignment]
+    graph = igraph.Graph(job.f.n, edges.tolist(), directed=job.contents.arcs is not None)
+    ends = [int(members[0]) for members in job.terminals or ()]
     capacity = weights.tolist()  # igraph counts NumPy's numbers as 1
 
     def call() -> Answer:
@@ -116,14 +113,14 @@ def _global_input(job: Job) -> Adjacency:
     return plain_graph(job)
 
 
-def _flow_input(job: Job) -> tuple[Ints, Ints, Floats]:
+def _flow_input(job: Job) -> tuple[Ints, Ids, Floats]:
     """Merge each set of terminals into its first. Return each vertex's node, edges and weights."""
     assert job.terminals is not None
     edges, weights = job.contents.arcs or plain_graph(job).edges()
     node = np.arange(job.f.n)
     for ends in job.terminals:
         node[ends] = ends[0]
-    merged = node[edges]
+    merged = node[edges].astype(np.int32)
     kept = merged[:, 0] != merged[:, 1]
     return node, merged[kept], weights[kept]
 

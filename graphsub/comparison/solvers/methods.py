@@ -10,6 +10,7 @@ import graphsub as gs
 from graphsub.comparison.job import Answer, Job
 from graphsub.comparison.running.tasks import Unsupported
 from graphsub.errors import InfeasibleError, InputError
+from graphsub.functions.cooperative import CooperativeCut
 from graphsub.results import Solution
 from graphsub.symmetric.minimum_cut import Arcs
 
@@ -30,7 +31,7 @@ def own_method(
     options: dict[str, Any] = given | {"method": method, "seed": job.seed}
     options["time_limit"] = min(limits, default=None)
     solve: Callable[[], object]
-    if kind == "cooperative":
+    if kind == "cooperative" and isinstance(f, CooperativeCut):
         _refuse(list(given), "cooperative cuts")
         solve = partial(
             gs.cooperative_cut, f, *(names[0] for names in _terminal_names(job)), **options

@@ -116,9 +116,8 @@ class BalancedRelaxation:
 
     def certify(self, deadline: Deadline, known: float = 0.0) -> tuple[float, Spectrum] | None:
         """Return a checked bound on the cut weight, unless it cannot beat `known`."""
-        start = np.sqrt(self._sizes[:, None]) * self._vectors
         needed = int(self._share * self._sizes.sum() / self._largest[0]) + 1
-        for claim, hoped in _claims(self._matrix, start, needed, self._eigenvalue, deadline):
+        for claim, hoped in _claims(self._matrix, needed, self._eigenvalue, deadline):
             if balanced_cut_bound(self._matrix, hoped, self._largest) <= known:
                 break
             if (floors := eigenvalue_floors(claim, deadline)) is not None:
@@ -162,9 +161,8 @@ def volume_bound(problem: Problem, deadline: Deadline) -> tuple[float, Spectrum]
         Matrix(graph, graph.degrees(), np.zeros(graph.n)),
         min(problem.k or graph.n, graph.n),
     )
-    count = min(k + 4, MOST_VECTORS if graph.n <= DENSE_VERTICES or problem.k else FREE_VECTORS)
-    start = np.random.default_rng(0).normal(size=(graph.n, min(count, graph.n)))
-    for claim, _ in _claims(matrix, start, min(k, start.shape[1]), None, deadline):
+    count = min(k, MOST_VECTORS if graph.n <= DENSE_VERTICES or problem.k else FREE_VECTORS)
+    for claim, _ in _claims(matrix, count, None, deadline):
         if (floors := eigenvalue_floors(claim, deadline)) is None:
             continue
         if isinstance(problem.objective, Modularity):
@@ -182,56 +180,51 @@ def _check_size(problem: Problem) -> None:
 
 
 def _claims(
-    matrix: Matrix, start: Floats, needed: int, scale: float | None, deadline: Deadline
+    matrix: Matrix, count: int, scale: float | None, deadline: Deadline
 ) -> Iterator[tuple[Spectrum, Floats]]:
-    """Yield ever more cautious claims about the `needed` lowest eigenvalues, and their floors."""
-    values, vectors, margin = _lowest(matrix, start, needed, scale, deadline)
-    for _ in range(4):
-        if deadline.passed:
+    """Yield ever more cautious claims about the `count` lowest eigenvalues, and their floors."""
+    values, vectors, margin = _lowest(matrix, count, scale, Deadline(0.4 * deadline.remaining))
+    dips = vectors[:, :-1] * np.sqrt(values[-1] - values[:-1])
+    for _ in range(6):
+        if deadline.passed or margin == math.inf:
             return
-        dips = vectors[:, :-1] * np.sqrt(values[-1] - values[:-1])
         yield Spectrum(matrix, values[-1] - margin, dips), values - margin
-        margin *= 5
+        margin *= 3
 
 
 def _lowest(
-    matrix: Matrix, start: Floats, needed: int, scale: float | None, deadline: Deadline
+    matrix: Matrix, count: int, scale: float | None, deadline: Deadline
 ) -> tuple[Floats, Floats, float]:
-    """Return the `needed` lowest eigenvalues, their vectors, and about how far they may be off."""
+    """Return the `count` lowest eigenvalues, their vectors, and about how far they may be off.
+
+    They are wanted to a small part of `scale`, or else of the largest of them.
+    """
     scaled, column = matrix.terms()
-    n, needed = len(column), min(needed, len(column))
+    n = len(column)
     noise = 1e-13 * n * (abs(scaled).max() + matrix.balance)
     if n <= DENSE_VERTICES:
         values, vectors = np.linalg.eigh(scaled.toarray() + column @ column.T)
-        return values[:needed], vectors[:, :needed], noise
-
-    def times(block: Floats) -> Floats:
-        return np.asarray(scaled @ block + column @ (column.T @ block))
-
-    def until_deadline(block: Floats) -> Floats:
-        if deadline.passed:
-            raise OutOfTime
-        return times(block)
+        return values[:count], vectors[:, :count], noise
 
     from scipy.sparse.linalg import lobpcg
 
-    jacobi = sparse.diags_array(1 / (matrix.graph.degrees() / matrix.sizes + (scale or 0)))
-    vectors = start + 1e-3 * np.abs(start).mean() * np.random.default_rng(1).normal(
-        size=start.shape
-    )
-    values, residual = np.zeros(needed), math.inf
-    for _ in range(30):
-        with warnings.catch_warnings(), contextlib.suppress(OutOfTime):
-            warnings.simplefilter("ignore")  # it need not converge, as its result gets checked
-            values, vectors = lobpcg(
-                until_deadline, vectors, M=jacobi, largest=False, maxiter=25, tol=noise
-            )
+    def times(block: Floats) -> Floats:
         if deadline.passed:
-            break
-        residual = linalg.norm((times(vectors) - vectors * values)[:, :needed], axis=0).max()
-        if residual < 0.005 * (scale or values[needed - 1]) + noise:
-            break
-    return values[:needed], vectors[:, :needed], float(residual + noise)
+            raise OutOfTime
+        return np.asarray(scaled @ block + column @ (column.T @ block))
+
+    jacobi = sparse.diags_array(1 / (matrix.graph.degrees() / matrix.sizes + (scale or 0)))
+    values, error = np.zeros(count), math.inf
+    vectors = np.random.default_rng(0).normal(size=(n, count + 4))
+    with warnings.catch_warnings(), contextlib.suppress(OutOfTime):
+        warnings.simplefilter("ignore")  # it need not converge, as its result gets checked
+        for _ in range(12):
+            found, basis = lobpcg(times, vectors, M=jacobi, largest=False, maxiter=50, tol=noise)
+            residuals = linalg.norm((times(basis) - basis * found)[:, :count], axis=0)
+            values, vectors, error = found[:count], basis, float(residuals.max() + noise)
+            if error < 0.005 * (scale or values[-1]) + 2 * noise:
+                break
+    return values, vectors[:, :count], error
 
 
 def _most_unequal_sizes(problem: Problem) -> tuple[Floats, Floats]:

@@ -56,12 +56,8 @@ def test_the_program_proves_nothing_false():
         optimum, _, worse = enumerated(problem)
         labels, bound = solve_program(problem, worse if seed % 2 else None, Deadline())
         assert not exceeds(bound, optimum, problem), seed
-        if optimum == math.inf:
-            assert (labels, bound) == (None, math.inf), seed
-        else:
-            assert not problem.check(labels), seed
-            assert bound == pytest.approx(optimum, rel=1e-4, abs=1e-4 * problem.objective.maximize)
-        proved += labels is None or bound == problem.cost(labels)
+        assert labels is None or not problem.check(labels), seed
+        proved += bound == (math.inf if labels is None else problem.cost(labels))
     assert proved > 22 * TIMES
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from graphsub.arrays import Floats, Ints, Mask
 from graphsub.contraction.source_sets import SourceSets, with_source_sets
-from graphsub.contraction.state import Contraction, Merge
+from graphsub.contraction.state import Contraction, FlatMerges, Merge
 from graphsub.flows.network import Network
 from graphsub.graphs.adjacency import LONG_PASS, Adjacency
 from graphsub.kernels.cuts import contraction, orderings
@@ -25,6 +25,8 @@ MOST_PASSES = 128
 MOST_BUCKETS = 64
 # On a graph 16 times as large, an order of this many blocks foretells whether a whole one stalls.
 TRIAL = 2048
+# Fewer blocks of at most two edges are not worth a kernel of their own.
+MANY_THIN = 100
 
 
 class GraphContraction(Contraction):
@@ -69,6 +71,18 @@ class GraphContraction(Contraction):
         degrees = self.scores.copy(), self.scores.copy()
         orderings.peel_to_two(*self._arrays, *degrees, heap, keys, place)
         return int(heap[1]), int(heap[2])
+
+    def obvious_flat_pairs(self, loop: int | None) -> tuple[FlatMerges, Merge] | None:
+        n = self.count
+        if np.count_nonzero(np.diff(self._graph.start) <= 2) < MANY_THIN:
+            return None
+        last, following, labels = np.empty((3, n), np.int32)
+        ends, scores, rank = np.empty((n, 2), np.int32), np.empty(n), np.empty(n, np.int64)
+        scratch = np.empty_like(ends), np.empty((n, 2)), last, following
+        loop = -1 if loop is None else loop
+        rows = contraction.merge_along_paths(*self._arrays, loop, *scratch, ends, scores)
+        merge = Merge(labels, contraction.follow_chains(last, following, rank, labels))
+        return FlatMerges(rank, ends[:rows], scores[:rows]), merge
 
     def inseparable(self, bound: float, first: int = 0) -> Merge:
         if bound <= 0:

@@ -39,6 +39,14 @@ class Ordering(NamedTuple):
     prefix: Floats  # by position, f of the prefix that ends there; only a hint, so it may be rough
 
 
+class FlatMerges(NamedTuple):
+    """A series of merges of flat pairs. Each new block is a run of one order of the old ones."""
+
+    rank: Ints  # the position of each old block
+    ends: Ids | Ints  # the first and the last old block of each new one but the loop
+    scores: Floats
+
+
 class Contraction(ABC):
     """The blocks 0..count-1 of a function, with f({}) subtracted from every value.
 
@@ -90,6 +98,13 @@ class Contraction(ABC):
 
         No extreme set of two or more blocks separates them.
         """
+
+    def obvious_flat_pairs(self, loop: int | None) -> tuple[FlatMerges, Merge] | None:
+        """Merge, one after another, whatever flat pairs show without an ordering, if there are any.
+
+        The sets that hold the `loop` do not count as extreme.
+        """
+        return None
 
     @abstractmethod
     def inseparable(self, bound: float, first: int = 0) -> Merge:

@@ -10,7 +10,7 @@ from graphsub.constraints.families import Family, Knapsack
 from graphsub.contraction.state import Contraction
 from graphsub.functions.oracle import SetFunction
 from graphsub.runtime import stop_if_abandoned
-from graphsub.symmetric.extreme_sets import merge_flat_pairs
+from graphsub.symmetric.extreme_sets import merge_flat_pairs, merge_obvious_pairs
 from graphsub.symmetric.extreme_tree import STALLED, ExtremeTree, Region
 from graphsub.symmetric.hereditary import cheapest_in_family
 
@@ -57,6 +57,7 @@ def cheap_extreme_sets(
         if stalled:
             break
         stalled = region.contract(threshold)
+    merge_obvious_pairs(region)
     count = math.inf
     while FLAT_BLOCKS < region.state.count <= STALLED * count and region.loop is not None:
         count = region.state.count
@@ -65,6 +66,7 @@ def cheap_extreme_sets(
     while waiting:
         stop_if_abandoned()
         region = waiting.pop()
+        merge_obvious_pairs(region)
         if region.state.count > FLAT_BLOCKS and f._threaded and threshold < math.inf:
             waiting += _divided(region, threshold)
         elif region.state.count > 1:

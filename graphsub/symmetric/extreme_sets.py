@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from graphsub.contraction.state import Merge
+from graphsub.contraction.state import FlatMerges, Merge
 from graphsub.functions.cut import as_symmetric
 from graphsub.runtime import stop_if_abandoned
 from graphsub.symmetric.extreme_tree import ExtremeTree, Region
@@ -46,6 +46,7 @@ def extreme_sets(f: Any) -> ExtremeTree:
     function = as_symmetric(f, "extreme_sets")
     region = Region.whole(function, function._contraction())
     if function.n > 1:
+        merge_obvious_pairs(region)
         merge_flat_pairs(region)
     return region.found.tree(math.inf)
 
@@ -55,8 +56,7 @@ def merge_flat_pairs(region: Region) -> None:
     state, loop = region.state, region.loop
     chains = [[block] for block in range(state.count)]  # the first blocks that each block holds
     # A candidate is a stretch of a chain, known by its ends: chains only ever join end to end.
-    ends = [(block, block) for block in range(state.count) if block != loop]
-    costs = state.scores[region.live].tolist()
+    ends, costs = [], []
     while state.count > 2:
         stop_if_abandoned()
         kept, gone = sorted(state.flat_pair())
@@ -70,8 +70,11 @@ def merge_flat_pairs(region: Region) -> None:
             ends.append((chains[kept][0], chains[kept][-1]))
             costs.append(state.scores[kept])
     rank = np.argsort(np.concatenate(chains))
-    place = rank[region.block_of]
-    region.arrange(np.argsort(place, kind="stable"))
-    edges = region.begin + np.concatenate([[0], np.bincount(place, minlength=len(rank)).cumsum()])
-    first, last = rank[np.array(ends, np.int64).reshape(-1, 2)].T
-    region.found.add(edges[first], edges[last + 1], np.array(costs))
+    region.record(FlatMerges(rank, np.array(ends, np.int64).reshape(-1, 2), np.array(costs)))
+
+
+def merge_obvious_pairs(region: Region) -> None:
+    """Do the same at once for the pairs that need no ordering, as on a graph's paths and rings."""
+    if (found := region.state.obvious_flat_pairs(region.loop)) is not None:
+        region.record(found[0])
+        region.merge(found[1])

@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from graphsub.arrays import Floats, Ids, Ints, Mask
-from graphsub.contraction.state import Contraction, Merge
+from graphsub.contraction.state import Contraction, FlatMerges, Merge
 from graphsub.functions.oracle import SetFunction
 from graphsub.results import Solution
-from graphsub.rounding import ROUNDING
+from graphsub.rounding import relative_gap
 
 # A round of contraction that keeps more than this share of the blocks is the last.
 STALLED = 0.98
@@ -73,25 +73,38 @@ class ExtremeTree:
 class Candidates:
     """Nested sets, as runs of one order of the elements, among which the extreme ones are."""
 
-    def __init__(self, f: SetFunction, scores: Floats) -> None:
-        self._f, self._error = f, f._rounding_error(scores)
+    def __init__(self, f: SetFunction, state: Contraction) -> None:
+        self._f, self._state = f, state
         self.order = np.arange(f.n)
-        self._runs = [(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))]
+        nothing = np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0)
+        self._runs, self._moving = [nothing], [nothing]
 
     def add(self, start: Ints, stop: Ints, cost: Floats) -> None:
+        """Add runs that stay where they are, though their elements may change places."""
         self._runs.append((start, stop, cost))
+
+    def add_moving(self, start: Ints, stop: Ints, cost: Floats) -> None:
+        """Add runs that may move as a whole."""
+        self._moving.append((self.order[start], stop - start, cost))
 
     def tree(self, threshold: float) -> ExtremeTree:
         """Keep the sets cheaper than `threshold` and than every candidate inside them."""
-        start, stop, cost = (np.concatenate(column) for column in zip(*self._runs, strict=True))
+        position = np.empty_like(self.order)
+        position[self.order] = np.arange(len(position))
+        moved = [(position[at], position[at] + size, cost) for at, size, cost in self._moving]
+        start, stop, cost = map(np.concatenate, zip(*self._runs, *moved, strict=True))
         cheap = np.flatnonzero(cost < threshold)
         cheap = cheap[np.lexsort((-start[cheap], stop[cheap]))]
         start, stop, cost = start[cheap], stop[cheap], cost[cheap]
         first = first_descendants(start, stop)
         keep = first == np.arange(len(cost))
-        for index in np.flatnonzero(~keep):
-            inside = cost[first[index] : index].min()
-            keep[index] = cost[index] < inside - ROUNDING * abs(inside) - self._error
+        firsts, least, error = first.tolist(), cost.tolist(), self._state.error
+        for index in np.flatnonzero(~keep).tolist():
+            inside, child = np.inf, index - 1
+            while child >= firsts[index]:
+                inside, child = min(inside, least[child]), firsts[child] - 1
+            keep[index] = relative_gap(inside, least[index] + error) > 0
+            least[index] = min(least[index], inside)
         return ExtremeTree(self._f, self.order, start[keep], stop[keep], cost[keep], threshold)
 
 
@@ -110,7 +123,7 @@ class Region:
 
     @classmethod
     def whole(cls, f: SetFunction, state: Contraction) -> Region:
-        return cls(Candidates(f, state.scores), state, np.arange(f.n, dtype=np.int32))
+        return cls(Candidates(f, state), state, np.arange(f.n, dtype=np.int32))
 
     @property
     def elements(self) -> Ints:
@@ -135,6 +148,15 @@ class Region:
             if self.loop is not None:
                 self.loop = int(merge.labels[self.loop])
                 self._cut_off(self.block_of == self.loop)
+
+    def record(self, merges: FlatMerges) -> None:
+        """Make a candidate of each block, and of each that arises in `merges`."""
+        place, live = merges.rank[self.block_of], self.live
+        self.arrange(np.argsort(place, kind="stable"))
+        edges = self.begin + np.append(0, np.bincount(place, minlength=len(live)).cumsum())
+        first, last = (np.append(merges.rank[live], merges.rank[end]) for end in merges.ends.T)
+        scores = np.append(self.state.scores[live], merges.scores)
+        self.found.add_moving(edges[first], edges[last + 1], scores)
 
     def contract(self, threshold: float) -> bool:
         """Merge blocks that no set cheaper than `threshold` separates. Return if that stalled."""

@@ -5,15 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from graphsub.arrays import Mask
+from graphsub.arrays import Ids, Mask
 from graphsub.constraints.families import Family, FamilyLike, as_family
-from graphsub.contraction.state import Contraction, Merge
+from graphsub.contraction.state import Contraction, FlatMerges, Merge
 from graphsub.errors import InfeasibleError
 from graphsub.functions.cut import as_symmetric
 from graphsub.functions.oracle import SetFunction
 from graphsub.results import Solution
 from graphsub.runtime import stop_if_abandoned
+from graphsub.symmetric.extreme_tree import first_descendants
 from graphsub.symmetric.queyranne import cheapest_split, proved_minimum, splittable
+
+# A round that keeps more than this share of the blocks has stalled.
+STALLED = 0.9
 
 
 def minimize_hereditary(f: Any, family: FamilyLike) -> Solution:
@@ -87,6 +91,7 @@ def cheapest_in_family(state: Contraction, family: Family | None) -> Mask | None
             block_of = labels.take(block_of)
         elif infeasible.any():
             loop = int(infeasible.argmax())
+        stalled = best is not None and merge.remaining > STALLED * state.count
         if merge.remaining < state.count:
             state = state.merged(merge)
 
@@ -96,6 +101,13 @@ def cheapest_in_family(state: Contraction, family: Family | None) -> Mask | None
         if bound <= 0 or state.count == 2:
             break
 
+        # Along a path of falling weights, an ordering merges one pair. Flat pairs go faster.
+        flat = state.obvious_flat_pairs(loop) if stalled else None
+        if flat is not None and flat[1].remaining < (1 + STALLED) / 2 * state.count:
+            merges, merge = flat
+            bound, best = _cheapest_run(merges, block_of, family, bound) or (bound, best)
+            continue
+
         # An ordering from the loop tells which blocks no cheaper feasible set separates.
         merge = state.reducible(bound, loop, free=False)
         if merge.side is not None:
@@ -104,3 +116,35 @@ def cheapest_in_family(state: Contraction, family: Family | None) -> Mask | None
             if (inside or outside) and (value := state.value(merge.side)) < bound:
                 bound, best = value, side if inside else ~side
     return best
+
+
+def _cheapest_run(
+    merges: FlatMerges, block_of: Ids, family: Family, bound: float
+) -> tuple[float, Mask] | None:
+    """Return the cheapest feasible block below `bound` that arises in `merges`, with its value.
+
+    The blocks are nested, and those inside a feasible one are feasible. So each round asks the
+    family about the centre of each tree that is left, which halves the trees.
+    """
+    first, last = merges.rank[merges.ends].T
+    left = np.flatnonzero(merges.scores < bound)
+    left, best = left[np.lexsort((-first[left], last[left]))], None
+    while len(left):
+        index, begin = np.arange(len(left)), first_descendants(first[left], last[left] + 1)
+        roots = np.flatnonzero(np.minimum.accumulate(begin[::-1])[::-1] == begin)
+        roots = roots[np.append(begin[roots[1:]] != begin[roots[:-1]], True)]
+        tree = np.searchsorted(roots, index)
+        is_large = 2 * (index - begin + 1) > (roots - begin[roots] + 1)[tree]
+        centres = index[is_large][np.unique(tree[is_large], return_index=True)[1]]
+        steps = np.zeros(len(merges.rank) + 1, np.int64)
+        steps[first[left[centres]]] += np.arange(1, len(centres) + 1)
+        steps[last[left[centres]] + 1] -= np.arange(1, len(centres) + 1)
+        fits = family._allowed((steps.cumsum() - 1)[merges.rank][block_of], len(centres))[tree]
+        feasible = fits & (begin[centres[tree]] <= index) & (index <= centres[tree])
+        if feasible.any():
+            best = left[feasible][merges.scores[left[feasible]].argmin()]
+            bound = float(merges.scores[best])
+        left = left[~(is_large & ~fits) & (merges.scores[left] < bound)]
+    if best is None:
+        return None
+    return bound, ((first[best] <= merges.rank) & (merges.rank <= last[best]))[block_of]

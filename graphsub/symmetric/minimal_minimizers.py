@@ -10,7 +10,7 @@ from graphsub.constraints.families import Family, FamilyLike, as_family
 from graphsub.functions.cut import as_symmetric
 from graphsub.functions.oracle import SetFunction
 from graphsub.results import Solution
-from graphsub.rounding import ROUNDING
+from graphsub.rounding import EXACT_INTEGERS, ROUNDING
 from graphsub.symmetric.cheap_extreme_sets import cheap_extreme_sets
 from graphsub.symmetric.extreme_tree import first_descendants
 from graphsub.symmetric.hereditary import hereditary_minimum
@@ -51,14 +51,14 @@ def minimal_minimizers(f: Any, family: FamilyLike | None = None) -> list[Solutio
     [Solution(subset=[0, 1], value=1), Solution(subset=[3, 4], value=1)]
     """
     function = as_symmetric(f, "minimal_minimizers")
-    set_of, costs = label_minimal_minimizers(
-        function, None if family is None else as_family(function, family)
-    )
+    fitted = None if family is None else as_family(function, family)
+    minimum = hereditary_minimum(function, fitted)
+    set_of, costs = _label(function, fitted, minimum.value)
     values = (costs + function._empty_value()).tolist()
     elements = np.argsort(set_of, kind="stable")
     edges = np.cumsum(np.bincount(set_of + 1)).tolist()
     solutions = [
-        Solution(elements[start:stop], value, value, function)
+        Solution(elements[start:stop], value, min(value, minimum.lower_bound), function)
         for start, stop, value in zip(edges, edges[1:], values, strict=False)
     ]
     return sorted(solutions, key=lambda solution: int(solution.subset[0]))
@@ -66,9 +66,15 @@ def minimal_minimizers(f: Any, family: FamilyLike | None = None) -> list[Solutio
 
 def label_minimal_minimizers(f: SetFunction, family: Family | None) -> tuple[Ints, Floats]:
     """Return the minimizer that each element is in, or -1, and their costs less f({})."""
-    least = hereditary_minimum(f, family).value - f._empty_value()
-    state = f._contraction()
-    tied = max(least, 0.0) * (1 + ROUNDING) + f._rounding_error(state.scores)
+    return _label(f, family, hereditary_minimum(f, family).value)
+
+
+def _label(f: SetFunction, family: Family | None, minimum: float) -> tuple[Ints, Floats]:
+    state, least = f._contraction(), max(minimum - f._empty_value(), 0.0)
+    # As for `relative_gap`, a difference of 1 is no rounding while integers are exact.
+    tied = least + min(ROUNDING * least, 0.5 if least < EXACT_INTEGERS else math.inf)
+    error = f._rounding_error(state.scores)
+    tied += 0.0 if state.is_exact else error
     tree = cheap_extreme_sets(f, state, math.nextafter(tied, math.inf), family, floor=tied)
     # The subsets of a feasible set are feasible, so a minimal minimizer is a leaf.
     leaves = np.flatnonzero(first_descendants(tree._start, tree._stop) == np.arange(len(tree)))

@@ -5,6 +5,7 @@ import pytest
 import graphsub as gs
 from graphsub.symmetric import cheap_extreme_sets as threshold_form
 from tests.reference import KINDS, graph, subsets
+from tests.symmetric.cuts import CASES
 
 
 def instance(kind, seed):
@@ -119,3 +120,55 @@ def test_bad_input():
     for method in gs.extreme_sets, gs.minimal_minimizers:
         with pytest.raises(gs.InputError, match="symmetric=True"):
             method(gs.OracleFunction(3, len))
+
+
+def thin_graph(rng, n):
+    """Paths and rings, with a few chords."""
+    edges = [(v, (v + 1) % n) for v in range(n) if rng.random() < 0.93]
+    edges += rng.integers(0, n, (rng.integers(0, 4), 2)).tolist()
+    weights = rng.choice([rng.integers(0, 5, len(edges)), rng.permutation(len(edges)) + 20])
+    weights = np.sort(weights) if rng.random() < 0.3 else weights
+    edges = rng.permutation(n)[np.array(edges, int).reshape(-1, 2)]
+    return gs.CutFunction.from_edges(n, edges, weights)
+
+
+def test_merging_along_paths_finds_the_sets_that_orderings_do(monkeypatch):
+    monkeypatch.setattr("graphsub.symmetric.cheap_extreme_sets.FLAT_BLOCKS", 4)
+    monkeypatch.setattr("graphsub.symmetric.hereditary.STALLED", 0)
+    for seed in range(3 * CASES):
+        rng = np.random.default_rng(seed)
+        f = thin_graph(rng, int(rng.integers(2, 30)))
+        family = gs.Knapsack(rng.random(f.n) < 0.2, int(rng.integers(0, 3)))
+        threshold = float(rng.choice(f._contraction().scores)) + 1
+
+        def sets(tree, family=family, threshold=threshold):
+            feasible = (x for x in tree if family.weights[x.subset].sum() <= family.b)
+            return sorted(x.subset.tolist() for x in feasible if x.value < threshold)
+
+        monkeypatch.setattr("graphsub.contraction.graph.MANY_THIN", 100)
+        plain = gs.extreme_sets(f)
+        monkeypatch.setattr("graphsub.contraction.graph.MANY_THIN", 0)
+        listed = (sorted(x.subset.tolist() for x in tree) for tree in (plain, gs.extreme_sets(f)))
+        assert next(listed) == next(listed)
+        assert sets(
+            threshold_form.cheap_extreme_sets(f, f._contraction(), threshold, family)
+        ) == sets(plain)
+        if feasible := [x.value for x in plain if family.weights[x.subset].sum() <= family.b]:
+            assert gs.minimize_hereditary(f, family).value == min(feasible)
+
+
+@pytest.mark.parametrize("m", [4999, 5000], ids=["path", "ring"])
+@pytest.mark.parametrize("turn", [0, 2500.3])
+def test_long_paths_and_rings_take_no_orderings_for_flat_pairs(m, turn, monkeypatch):
+    monkeypatch.delattr("graphsub.kernels.cuts.orderings.peel_to_two")
+    edges = (np.arange(m)[:, None] + [0, 1]) % 5000
+    f = gs.CutFunction.from_edges(5000, edges, 1 + np.abs(np.arange(m) - turn) / m)
+    assert len(gs.extreme_sets(f)) > 5000
+    assert threshold_form.cheap_extreme_sets(f, f._contraction(), 2.1, None)._cost.min() < 2.01
+    assert len(gs.minimize_hereditary(f, gs.Cardinality(700)).subset) <= 700
+
+
+def test_a_difference_of_one_between_large_integers_is_no_tie():
+    heavy = 2.0**50
+    path = gs.CutFunction.from_edges(4, [(0, 1), (1, 2), (2, 3)], [heavy + 1, heavy, heavy + 1])
+    assert [x.names for x in gs.minimal_minimizers(path)] == [[0, 1], [2, 3]]

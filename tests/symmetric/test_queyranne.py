@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import graphsub as gs
-from tests.reference import KINDS, edge_cut, subsets
+from tests.reference import KINDS, edge_cut, planted_edges, subsets
 from tests.stalling import SHAPES, WEIGHTINGS, joined_parts
 
 
@@ -82,3 +82,23 @@ def test_zero_weights_that_crash_igraph():
 def test_too_few_elements(n):
     with pytest.raises(gs.InfeasibleError, match="at least 2 elements"):
         gs.queyranne(gs.CutFunction.from_edges(n, []))
+
+
+@pytest.mark.parametrize("heavy", [1e12, 1e18])
+def test_a_heavy_term_in_an_oracle_widens_the_bound(heavy):
+    missed = 0
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        edges, weights = planted_edges(rng, 7, "float")
+        value = edge_cut([*edges, *rng.choice(7, (3, 2))], [*weights, *[heavy] * 3])
+        f, least = gs.OracleFunction(7, value, symmetric=True), min(map(value, subsets(7)))
+        results = gs.queyranne(f), gs.minimize_hereditary(f, gs.Cardinality(6))
+        for result in *results, *gs.minimal_minimizers(f):
+            assert result.lower_bound <= least * (1 + 1e-12)
+            missed += result.value > least * (1 + 1e-12)
+    assert missed or heavy < 1e18
+
+
+def test_an_oracle_of_large_integers_stays_proved():
+    value = edge_cut([(0, 1), (1, 2), (2, 3)], [1e14, 1, 1e14])
+    assert gs.queyranne(gs.OracleFunction(4, value, symmetric=True)).optimal

@@ -12,7 +12,7 @@ import numpy as np
 
 from graphsub.arrays import Floats
 from graphsub.errors import InputError
-from graphsub.formats.tables.fields import marks_missing
+from graphsub.formats.tables.values import marks_missing
 from graphsub.functions.numbers import LARGEST
 from graphsub.names import is_missing, label_text
 

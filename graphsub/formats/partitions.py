@@ -22,11 +22,12 @@ from graphsub.formats.graphs.attributed import find_attribute
 from graphsub.formats.graphs.edge_list import distinct_names
 from graphsub.formats.graphs.graphml_writing import graphml_lines
 from graphsub.formats.reading import read_edges
-from graphsub.formats.tables.fields import Fields, marks_missing
+from graphsub.formats.tables.fields import Fields
 from graphsub.formats.tables.groups import read_labels
 from graphsub.formats.tables.separators import SEPARATORS
 from graphsub.formats.tables.splitting import split_table
 from graphsub.formats.tables.titles import newest_title
+from graphsub.formats.tables.values import marks_missing
 from graphsub.formats.tables.writing import write_table
 from graphsub.functions.cut import CutFunction, as_function
 from graphsub.functions.oracle import SetFunction

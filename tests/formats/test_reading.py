@@ -165,7 +165,7 @@ def test_discrete_tables_and_chosen_columns(file):
         ("gaussian", "a,b\n1,2\n#N/A,3\n4,4\n", 3, "'#N/A'"),
         ("gaussian", "1.5,NA\n1,2\n", 1, "'NA'"),
         ("gaussian", "a,b\n1,2,3\n", 2, "2 columns"),
-        ("gaussian", "a,a\n1,2\n", 1, "name of its own"),
+        ("gaussian", "a,a\n1,2\n", None, "name of its own"),
         ("gaussian", "0,1\n.5,.25\n.1,.7\n", 1, "--header or --no-header"),
         ("gaussian", "a,b\n1,2\n2,4\n3,6\n", None, "shrinkage"),
         ("discrete", "a,b\nx,b\ny,c\n", 1, "--header or --no-header"),

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from graphsub.errors import InputError, warn
-from graphsub.formats.tables.fields import is_number, marks_missing
+from graphsub.formats.tables.values import is_number, marks_missing
 from graphsub.functions.class_cost import ClassCost, LabelCount
 from graphsub.functions.concave import NAMED, TwoPiece
 from graphsub.functions.cooperative import CooperativeCut

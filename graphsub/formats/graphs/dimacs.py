@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from graphsub.arrays import Mask
-from graphsub.errors import warn
 from graphsub.formats.files import PathLike, shown
 from graphsub.formats.graphs.counts import check_claim, check_count
 from graphsub.formats.graphs.metis import vertex_weights
@@ -48,9 +47,7 @@ def read_dimacs(path: PathLike, text: str, options: Options) -> EdgeList:
     else:
         fitting = (rows.widths >= lead + 2) & (rows.widths <= lead + 3)
         rows.require(fitting, "expected an edge's two ends, and perhaps a weight")
-    if m and kind in _EDGE_KINDS and (len(rows) == 2 * m or 2 * len(rows) == m):
-        warn(f"{path} announces {m} edges and lists {len(rows)}; is one count doubled?")
-    else:
+    if kind not in _EDGE_KINDS or len(rows) != 2 * m:  # some list both directions, and count one
         check_count(rows, m, "edges")
     edges = np.column_stack([rows.column(lead + end).vertices(n) for end in (0, 1)])
     weights = read_weights(rows.column(lead + 2), options)

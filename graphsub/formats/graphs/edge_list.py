@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -22,16 +21,19 @@ from graphsub.formats.tables.ends import (
     refuse_notations,
     titled_ends,
 )
-from graphsub.formats.tables.fields import Column, Fields, is_number
+from graphsub.formats.tables.fields import Column, Fields
 from graphsub.formats.tables.splitting import quoted, split_table
 from graphsub.formats.tables.table import SAMPLE_ROWS, Row, Table, find_table
+from graphsub.formats.tables.values import is_number
 from graphsub.formats.weights import table_weights
 from graphsub.functions.cut import CutFunction
 from graphsub.graphs.edge_list import EdgeList
 
 OWN_FIRST_LINE = re.compile(r"# source target( weight)?\n")
 _WITH_DICTIONARY = re.compile(r"(\S+)[ \t,;](\S+?)[ \t,;](\{.*\})\s*")
-_SNAP_COUNTS = re.compile(r"^[#%].*?nodes:? *(\d{1,18})\W+edges:? *(\d{1,18})\b", re.I | re.M)
+_SNAP_COUNTS = re.compile(
+    r"^[#%].*?nodes:? *(\d[\d,]{0,17})\W+edges:? *(\d[\d,]{0,17})", re.I | re.M
+)
 
 
 def read_edge_list(path: PathLike, text: str, options: Options) -> EdgeList:
@@ -48,9 +50,7 @@ def read_edge_list(path: PathLike, text: str, options: Options) -> EdgeList:
     if columns == (None, None, None) and (matrix := evident_matrix(fields, options)):
         return matrix
     table = find_table(fields, options, _expects, _settle, columns)
-    if own or all(
-        map(is_number, table.header or "x")
-    ):  # numbers skipped with --header title nothing
+    if own or (table.header and all(map(is_number, table.header))):  # counts title nothing
         table = Table(own[0].split()[1:] if own else None, table.rows)
     if table.header is None and options.header is None:
         _refuse_counts(table.rows)
@@ -62,11 +62,12 @@ def read_edge_list(path: PathLike, text: str, options: Options) -> EdgeList:
         _note_stray_name(ends)
     others = [column for column in range(len(table.titles)) if column not in chosen]
     key, weights = table_weights(table, others, options)
-    cells = {table.titles[at]: _Cells(table.rows.column(at)) for at in others if table.titles[at]}
+    cells = {table.titles[at]: table.rows.column(at) for at in others if table.titles[at]}
     edges, names, *sides = (number_sides if options.bipartite else number_ends)(*ends)
     listed = EdgeList(len(names), edges, weights, names, edge_attributes=cells, weight_key=key)
     if counts := _SNAP_COUNTS.search(head):
-        check_totals(path, line_at(head, counts.start()), listed, int(counts[1]), int(counts[2]))
+        n, m = (int(count.replace(",", "")) for count in counts.groups())
+        check_totals(path, line_at(head, counts.start()), listed, n, m)
     return replace(listed, attributes={"side": sides[0]}) if sides else listed
 
 
@@ -125,22 +126,6 @@ def _note_stray_name(ends: Sequence[Column]) -> None:
                 cause = f"{shown(end.text(at))} is read as a vertex, though most ends are numbers"
                 return warn(str(end.fault(at, cause)))
     return None
-
-
-class _Cells(Sequence[Any]):
-    """A further column, which becomes text only if somebody asks for it."""
-
-    def __init__(self, column: Column) -> None:
-        self._codes, self._words = column.codes, column.fields.words
-
-    def __len__(self) -> int:
-        return len(self._codes)
-
-    def __getitem__(self, at: Any) -> Any:
-        if isinstance(at, slice):
-            return [self[i] for i in range(len(self))[at]]
-        code = int(self._codes[at])
-        return str(code) if code >= 0 else self._words[~code] or None
 
 
 def _read_dictionaries(path: PathLike, text: str, options: Options) -> EdgeList:

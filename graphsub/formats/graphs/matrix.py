@@ -5,9 +5,10 @@ import numpy as np
 from graphsub.formats.files import PathLike
 from graphsub.formats.options import Options
 from graphsub.formats.tables.ends import NAME_THEM, OTHER_TABLES, titled_ends
-from graphsub.formats.tables.fields import EMPTY, Column, Fields, is_number, is_word
+from graphsub.formats.tables.fields import EMPTY, Column, Fields
 from graphsub.formats.tables.splitting import split_table
 from graphsub.formats.tables.titles import plain
+from graphsub.formats.tables.values import is_number, is_word
 from graphsub.formats.weights import read_weights
 from graphsub.graphs.edge_list import EdgeList, NumberNames
 

@@ -17,7 +17,7 @@ from graphsub.graphs.edge_list import EdgeList, NumberNames
 
 BANNER = re.compile(r"(?:.*\n)*?[ \t]*%+[ \t]*matrix ?market[ \t]+(matrix\b.*)", re.I)
 _KIND = re.compile(
-    r"matrix (coordinate|array) (?:unsigned[- ])?(pattern|integer|real|double|complex)"
+    r"matrix (coordinate|array) (?:unsigned[- ])?(pattern|integer|unsigned|real|double|complex)"
     r"(?: (general|symmetric|skew-symmetric|hermitian))?"
 )
 

@@ -6,6 +6,7 @@ from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, read_text, refusal
 from graphsub.formats.rankings.preflib import is_preflib, read_preflib
 from graphsub.formats.rankings.scores import Rankings, read_score_table
+from graphsub.formats.tables.splitting import split_table
 
 
 def read_rankings(
@@ -48,14 +49,7 @@ def read_rankings(
                 "the options for ranks, header, columns and separator are for tables"
             )
         return read_preflib(path, text)
-    table = read_score_table(
-        path,
-        text,
-        header=header,
-        id_column=id_column,
-        count_column=count_column,
-        separator=separator,
-    )
+    table = read_score_table(split_table(path, text, separator), header, id_column, count_column)
     if ranks:
         return table._replace(scores=0.0 - table.scores)
     if ranks is None and (np.sort(table.scores) == np.arange(1, len(table.items) + 1)).all():

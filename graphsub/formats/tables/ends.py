@@ -12,8 +12,9 @@ from graphsub.errors import InputError
 from graphsub.formats.files import refusal, shown
 from graphsub.formats.options import Options
 from graphsub.formats.tables import titles as says
-from graphsub.formats.tables.fields import EMPTY, Column, Fields, is_number, unified
+from graphsub.formats.tables.fields import EMPTY, Column, Fields
 from graphsub.formats.tables.table import SAMPLE_COLUMNS, SAMPLE_ROWS, Table
+from graphsub.formats.tables.values import is_number, unified
 from graphsub.graphs.edge_list import NumberNames
 
 logger = logging.getLogger(__name__)
@@ -133,7 +134,7 @@ def _check(table: Table, source: int, target: int, free: list[int], *, is_titled
     elif len(free) > 2 and _ends_follow(*(rows[:100_000].column(at) for at in free[:3])):
         doubt = f"column {source + 1} looks like a counter or a time, and the next two like ends"
     elif table.header is None and len(free) > 2 and _shares_names(rows.column(free[2]), u, v):
-        doubt = f"column {free[2] + 1} names vertices too"
+        doubt = f"column {free[2] + 1} names vertices too, as with --format sif"
     if doubt:
         raise rows.fault(0, f"{doubt}; {NAME_THEM}; {OTHER_TABLES}")
 

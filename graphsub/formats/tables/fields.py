@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,6 +14,7 @@ from numpy.typing import NDArray
 from graphsub.arrays import Floats, Ids, Ints, Mask
 from graphsub.errors import InputError, warn
 from graphsub.formats.files import PathLike, refusal, shown
+from graphsub.formats.tables.values import is_number, is_word
 from graphsub.kernels.fields import split_lines
 
 # Below this many characters, Python splits a text sooner than numba compiles the loop.
@@ -25,51 +25,13 @@ EMPTY = -1  # the code of a field that is empty or absent
 Counts = NDArray[Any]  # whole numbers of 32 or 64 bits
 
 _PLAIN = re.compile(r"0|[1-9][0-9]{0,17}")
-_NUMBER = re.compile(
-    r"[-+]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE
-)
 _EXPONENT = re.compile(r"[0-9](\.[0-9]+)?[eE]\+[0-9]{2}")
 _POINTED = re.compile(rf"[0-9]+\.0+|{_EXPONENT.pattern}")
-_MISSING = re.compile(r"|na|n/a|<na>|nan|null|none|\?|-|#(n/a|[a-z/0]+[!?])", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DATE = re.compile(
     r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[./]\d\d?[./]\d{4})([ T]\d.*)?|\d\d?(:\d\d){1,2}"
 )
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 SAMPLE = 200  # the fields that tell what kind of value a column holds
-
-
-def is_number(text: str) -> bool:
-    """Whether `text` spells a number, with a decimal point or a decimal comma."""
-    return _NUMBER.fullmatch(text) is not None
-
-
-def marks_missing(text: str) -> bool:
-    """Whether `text` is how people, R, pandas or a spreadsheet write that there is no value."""
-    return _MISSING.fullmatch(text) is not None
-
-
-def is_word(text: str) -> bool:
-    """Whether `text` is neither a number nor a missing value."""
-    return not is_number(text) and not marks_missing(text)
-
-
-def unified(texts: list[str], things: str) -> list[str]:
-    """Give one spelling to texts that Unicode holds equal, and warn of others that look alike."""
-    spelling: dict[str, str] = {}
-    first = {
-        t: spelling.setdefault(unicodedata.normalize("NFC", t), t) for t in dict.fromkeys(texts)
-    }
-    seen: dict[str, str] = {}
-    for text in spelling.values():
-        key = unicodedata.normalize("NFKC", text if text.isascii() else text.translate(_INVISIBLE))
-        key = key.casefold().strip().removesuffix(".")
-        if key[:1].isdigit() and (number := re.fullmatch(r"(\d+)(\.0*)?", key)):
-            key = number[1].lstrip("0") or "0"
-        if seen.setdefault(key, text) != text:
-            warn(f"{seen[key]!r} and {text!r} are read as two different {things}")
-            break
-    return texts if len(first) == len(spelling) else [first[text] for text in texts]
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,12 +158,19 @@ class Fields:
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
-    """Fields of one meaning, which know their lines."""
+class Column(Sequence[Any]):
+    """Fields of one meaning, which know their lines. As items they are text, or ``None``."""
 
     fields: Fields
     codes: Ints
     counts: Counts | None = None  # how many come from each row, if not one
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, at: Any) -> str | None:  # type: ignore[override]
+        code = int(self.codes[at])
+        return str(code) if code >= 0 else self.fields.words[~code] or None
 
     def fault(self, at: int, cause: str) -> InputError:
         """Return the error for a fault in the field at position `at`."""
@@ -213,7 +182,7 @@ class Column:
         return self.fields.texts(self.codes)
 
     def text(self, at: int) -> str:
-        return self.fields.texts(self.codes[at : at + 1])[0]
+        return self[at] or ""
 
     def is_empty(self) -> bool:
         return bool((self.codes[:SAMPLE] == EMPTY).all() and (self.codes == EMPTY).all())
@@ -329,6 +298,15 @@ class Column:
         elif texts and 0 <= self.codes.max() < 1000 and all(map(_GROUPED.fullmatch, texts)):
             cause = f"the point in {shown(texts[0])} is read as marking decimals, not thousands"
             warn(str(self.fault(int(spelled[0]), cause)))
+        return values
+
+    def finite(self, what: str) -> Floats:
+        """Return the fields as floats, none of which may be missing."""
+        values = self.numbers(what)
+        if not (finite := np.isfinite(values)).all():
+            at = int(finite.argmin())
+            fault = "infinite" if np.isinf(values[at]) else "NaN" if self[at] else "missing"
+            raise self.fault(at, f"{what} is {fault}; fill it in, or drop the row")
         return values
 
 

@@ -3,6 +3,7 @@
 import logging
 import unicodedata
 from collections.abc import Hashable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,11 @@ from graphsub.constraints.groups import GroupsLike, LabelsByPosition
 from graphsub.errors import InputError, check_choice
 from graphsub.formats.files import PathLike, read_text, refusal, shown
 from graphsub.formats.options import Options
-from graphsub.formats.tables.fields import EMPTY, Fields, is_number, is_word, marks_missing, unified
+from graphsub.formats.tables.fields import EMPTY, Fields
 from graphsub.formats.tables.splitting import split_table
 from graphsub.formats.tables.table import Row, Table, find_table
-from graphsub.formats.tables.titles import means
+from graphsub.formats.tables.titles import KIND, means
+from graphsub.formats.tables.values import is_number, is_word, marks_missing, unified
 from graphsub.functions.oracle import SetFunction
 
 logger = logging.getLogger(__name__)
@@ -23,7 +25,7 @@ logger = logging.getLogger(__name__)
 Columns = str | int | Sequence[str | int] | None
 Labels = dict[Hashable, Hashable]
 _NAME = r"(vertex|node)(id|name)?|id|name|variable"
-_LABEL = r"(group|cluster|class|community|label|part|partition|block|target|team)s?(id|name)?"
+_LABEL = f"({KIND}|cluster|community|part|partition|block|target|team|department)s?(id|name)?"
 
 
 def find_groups(
@@ -119,30 +121,16 @@ def read_labels(
     known = {str(name) for name in (() if names is None else names)}
     if not text.isascii():  # é may be one character, or an e and an accent
         spelling = {unicodedata.normalize("NFC", name): name for name in known}
-        respelled = (spelling.get(unicodedata.normalize("NFC", w), w) for w in fields.words)
-        fields.words[:] = [
-            w if w in known else r for w, r in zip(fields.words, respelled, strict=True)
-        ]
+        for at, word in enumerate(fields.words):
+            if word not in known:
+                fields.words[at] = spelling.get(unicodedata.normalize("NFC", word), word)
     if _has_one_column(fields, known):
         return _by_position(fields, wanted, names, kept)
 
-    def settle(row: Row, below: Fields) -> bool:
-        if any(map(is_number, row)):  # pandas numbers the columns that have no titles
-            return row[0] == "0" and bool(
-                below.column(0).among(["0"]).any()
-                or (known and "0" not in known and not below.column(0).holds_numbers())
-            )
-        recurs = below.column(len(row) - 1).among(row[-1:]).any()
-        titles = bool(known) or len(row) > 2 or means(row[0], _NAME) or means(row[-1], _LABEL)
-        return bool(
-            len(below) and (_expects(row) or (titles and known.isdisjoint(row) and not recurs))
-        )
-
     top = fields.row(0)
     is_vertex = top[0] in known and is_word(top[0]) and not _expects(top) and top[-1] not in wanted
-    table = find_table(
-        fields, Options(header=False if is_vertex else None), _expects, settle, wanted
-    )
+    options = Options(header=False if is_vertex else None)
+    table = find_table(fields, options, _expects, partial(_settle, known), wanted)
     rows, label_columns = table.rows, [table.find(title) for title in wanted]
     name_column = _name_column(table, label_columns, known)
     label_columns = label_columns or [_label_column(table, name_column)]
@@ -164,6 +152,17 @@ def read_labels(
 
 def _expects(row: Row) -> bool:
     return any(means(title, _NAME) for title in row) and any(means(title, _LABEL) for title in row)
+
+
+def _settle(known: set[str], row: Row, below: Fields) -> bool:
+    """A header names no vertex, and its last title is no label."""
+    names, labels = below.column(0), below.column(len(row) - 1)
+    if any(map(is_number, row)):  # pandas numbers the columns that have no titles
+        is_stranger = bool(known) and "0" not in known and not names.holds_numbers()
+        return row[0] == "0" and (is_stranger or "0" in names.texts())
+    titles = bool(known) or len(row) > 2 or means(row[0], _NAME) or means(row[-1], _LABEL)
+    unrelated = known.isdisjoint(row) and row[-1] not in labels.texts()
+    return len(below) > 0 and (_expects(row) or (titles and unrelated))
 
 
 def _has_one_column(fields: Fields, known: set[str]) -> bool:
@@ -224,12 +223,8 @@ def _name_column(table: Table, taken: Sequence[int], known: set[str]) -> int:
     def evidence(column: int) -> tuple[bool, int, bool, bool]:
         title = table.titles[column]
         named = len(known.intersection(table.rows.column(column).texts()))
-        return (
-            means(title, _NAME) and named > 0,
-            named,
-            means(title, _NAME),
-            bool(title) or len(free) < 3,
-        )
+        says_so = means(title, _NAME)
+        return says_so and named > 0, named, says_so, bool(title) or len(free) < 3
 
     return max((at for at in free if at < len(table.titles)), key=evidence)
 

@@ -22,10 +22,11 @@ from graphsub.formats.files import (
 )
 from graphsub.formats.options import Options
 from graphsub.formats.tables import workbook
-from graphsub.formats.tables.fields import Fields, is_number, is_word
+from graphsub.formats.tables.fields import Fields
 from graphsub.formats.tables.splitting import quoted, split_at_blanks, split_table
 from graphsub.formats.tables.table import Row, Table, find_table
 from graphsub.formats.tables.titles import unused_title
+from graphsub.formats.tables.values import is_number, is_word
 
 logger = logging.getLogger(__name__)
 

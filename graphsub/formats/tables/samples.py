@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from graphsub.arrays import Floats, Ints, Mask
+from graphsub.arrays import Floats, Ints
 from graphsub.formats.files import PathLike, shown
 from graphsub.formats.options import Options
-from graphsub.formats.tables.fields import EMPTY, Column, Fields, is_number, unified
+from graphsub.formats.tables.fields import EMPTY, Column, Fields
 from graphsub.formats.tables.splitting import split_table
 from graphsub.formats.tables.table import SAMPLE_COLUMNS, Row, find_table
 from graphsub.formats.tables.titles import ROW_NUMBER, means
+from graphsub.formats.tables.values import is_number, unified
 
 logger = logging.getLogger(__name__)
 
@@ -42,9 +43,8 @@ def read_samples(path: PathLike, text: str, options: Options, *, numeric: bool) 
         if table.header and distinct and means(titles[0], ROW_NUMBER, "id|sample"):
             logger.info("the first column, %r, names the samples and is no variable", titles[0])
             del chosen[0]
-    names = [titles[column] for column in chosen]
-    if not names or "" in names or len(set(names)) < len(names):
-        raise fields.fault(0, "each variable needs a name of its own; --columns picks by number")
+    if not (names := table.names(chosen)):
+        raise rows.fault(0, "there is no variable")
     read = _measurements if numeric else _categories
     return Samples(np.column_stack([read(rows.column(at), titles[at]) for at in chosen]), names)
 
@@ -56,26 +56,15 @@ def _settle(row: Row, below: Fields) -> bool | None:
     return False if all(recur) else titles or None
 
 
-def _refuse_gaps(column: Column, name: str, gaps: Mask) -> None:
-    if gaps.any():
-        cause = f"{shown(name)} is missing or not finite; fill or drop the row, or use --columns"
-        raise column.fault(int(gaps.argmax()), cause)
-
-
 def _measurements(column: Column, name: str) -> Floats:
     if (at := column.first_text()) is not None:
-        raise column.fault(
-            at,
-            f"expected a number as {shown(name)}, found {shown(column.text(at))}; "
-            "--columns picks the variables, and --format discrete reads categories",
-        )
-    values = column.numbers(shown(name))
-    _refuse_gaps(column, name, ~np.isfinite(values))
-    return values
+        cause = f"expected a number as {shown(name)}, found {shown(column.text(at))}"
+        raise column.fault(at, f"{cause}; use --columns, or --format discrete for categories")
+    return column.finite(shown(name))
 
 
 def _categories(column: Column, name: str) -> Ints:
-    _refuse_gaps(column, name, column.codes == EMPTY)
+    column.fields.require(column.codes != EMPTY, f"{shown(name)} is missing; fill or drop the row")
     if column.codes.min() >= 0:
         return column.codes
     if column.first_text() is None:  # 1 and 1.0 are one category

@@ -5,7 +5,7 @@ from itertools import islice
 
 from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, extension, line_at, refusal, shown
-from graphsub.formats.tables.fields import is_number
+from graphsub.formats.tables.values import is_number
 
 BLANKS = ""
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": BLANKS}

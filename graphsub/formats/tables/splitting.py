@@ -9,8 +9,9 @@ from itertools import chain
 
 from graphsub.errors import warn
 from graphsub.formats.files import PathLike, line_at, refusal, shown
-from graphsub.formats.tables.fields import Fields, is_number
+from graphsub.formats.tables.fields import Fields
 from graphsub.formats.tables.separators import QUOTED, ROW, find_separator, named_separator
+from graphsub.formats.tables.values import is_number
 
 MAX_FIRST_LINE = 2_000_000  # characters
 _QUOTE_IN_ROW = re.compile(r'^(?![#%]).*"', re.MULTILINE)

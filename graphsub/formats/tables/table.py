@@ -7,6 +7,7 @@ words all recur. Else the reader may know better, and if it does not, the file i
 
 import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,8 +17,9 @@ import numpy as np
 from graphsub.errors import warn
 from graphsub.formats.files import refusal, shown
 from graphsub.formats.options import Options
-from graphsub.formats.tables.fields import Fields, is_number, is_word
+from graphsub.formats.tables.fields import Fields
 from graphsub.formats.tables.titles import ROW_NUMBER, SUMMARY, means
+from graphsub.formats.tables.values import is_number, is_word
 
 logger = logging.getLogger(__name__)
 
@@ -51,6 +53,15 @@ class Table:
             return int(name) - 1
         known = ", ".join(map(shown, self.titles[:30])) if self.header else f"1 to {width}"
         raise refusal(self.rows.path, None, f"there is no column {name!r}; the columns are {known}")
+
+    def names(self, columns: Sequence[int]) -> Row:
+        """Return the titles of `columns`, each of which needs its own."""
+        names = [self.titles[at] for at in columns]
+        for name, count in Counter(names).items():
+            if not name or count > 1:
+                fault = f"two columns are called {shown(name)}" if name else "a column has no name"
+                raise refusal(self.rows.path, None, f"{fault}; give each a name of its own")
+        return names
 
     def filled_columns(self) -> list[int]:
         """Return the columns that hold anything."""

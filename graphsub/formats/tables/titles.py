@@ -60,7 +60,8 @@ def name_one_kind(first: str, second: str) -> bool:
     """Whether the titles are roles of one kind of thing: x,y, user,user_other or user,friend."""
     a, b = plain(first), plain(second)
     peer = means(first, PEER) or means(second, PEER)
-    return peer or a[:3] == b[:3] or len(a) == len(b) == 1 or form_pair(first, second)
+    alike = _words(first)[:1] == _words(second)[:1] != ["id"]
+    return peer or alike or len(a) == len(b) == 1 or form_pair(first, second)
 
 
 def unused_title(title: str, taken: Collection[str]) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, atomic_write, check_expansion, number_text, refusal
-from graphsub.formats.tables.fields import is_number
+from graphsub.formats.tables.values import is_number
 
 logger = logging.getLogger(__name__)
 

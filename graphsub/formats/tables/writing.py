@@ -6,8 +6,8 @@ from itertools import chain
 
 from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, check_writable, extension, write_lines
-from graphsub.formats.tables.fields import is_number
 from graphsub.formats.tables.splitting import FORMULA, quoted
+from graphsub.formats.tables.values import is_number
 
 
 def check_table_path(path: PathLike) -> None:

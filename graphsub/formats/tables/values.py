@@ -1,0 +1,45 @@
+"""What a single field spells: a number, a missing value or a word."""
+
+import re
+import unicodedata
+
+from graphsub.errors import warn
+
+_NUMBER = re.compile(
+    r"[-+]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE
+)
+_MISSING = re.compile(r"|na|n/a|<na>|nan|null|none|\?|-|#(n/a|[a-z/0]+[!?])", re.IGNORECASE)
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+
+
+def is_number(text: str) -> bool:
+    """Whether `text` spells a number, with a decimal point or a decimal comma."""
+    return _NUMBER.fullmatch(text) is not None
+
+
+def marks_missing(text: str) -> bool:
+    """Whether `text` is how people, R, pandas or a spreadsheet write that there is no value."""
+    return _MISSING.fullmatch(text) is not None
+
+
+def is_word(text: str) -> bool:
+    """Whether `text` is neither a number nor a missing value."""
+    return not is_number(text) and not marks_missing(text)
+
+
+def unified(texts: list[str], things: str) -> list[str]:
+    """Give one spelling to texts that Unicode holds equal, and warn of others that look alike."""
+    spelling: dict[str, str] = {}
+    first = {
+        t: spelling.setdefault(unicodedata.normalize("NFC", t), t) for t in dict.fromkeys(texts)
+    }
+    seen: dict[str, str] = {}
+    for text in spelling.values():
+        key = unicodedata.normalize("NFKC", text if text.isascii() else text.translate(_INVISIBLE))
+        key = key.casefold().strip().removesuffix(".")
+        if key[:1].isdigit() and (number := re.fullmatch(r"(\d+)(\.0*)?", key)):
+            key = number[1].lstrip("0") or "0"
+        if seen.setdefault(key, text) != text:
+            warn(f"{seen[key]!r} and {text!r} are read as two different {things}")
+            break
+    return texts if len(first) == len(spelling) else [first[text] for text in texts]

@@ -14,7 +14,7 @@ from graphsub.cli._shared.output import (
     print_table,
     say,
 )
-from graphsub.cli._shared.report import counted, spare_inputs
+from graphsub.cli._shared.report import spare_inputs
 from graphsub.errors import whole_number
 
 
@@ -68,6 +68,7 @@ def command(
     import graphsub as gs
     from graphsub.formats.files import number_text
     from graphsub.formats.tables.writing import check_table_path, write_table
+    from graphsub.partition.report.page import counted
     from graphsub.plotting.canvas import check_picture_path, save_figure
     from graphsub.plotting.rankings import draw_rankings
 

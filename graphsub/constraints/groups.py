@@ -10,7 +10,6 @@ import numpy as np
 
 from graphsub.arrays import Floats, Ints
 from graphsub.constraints.by_vertex import ABSENT, as_mapping, attribute, keys_by_vertex
-from graphsub.constraints.by_vertex import in_element_order as in_element_order
 from graphsub.errors import (
     InfeasibleError,
     InputError,
@@ -77,11 +76,6 @@ class Quotas:
         """Whether every eligible group must meet its quota, as it must if it is the only one."""
         return self.require_all or len(self.eligible) == 1
 
-    @property
-    def absent(self) -> Ints:
-        """By group, how many members are not in the graph. They count toward no size or quota."""
-        return np.array([self.absent_by_label.get(label, 0) for label in self.labels], np.int64)
-
     def at(self, shares: float | Floats) -> "Quotas":
         """Return the same groups under other shares."""
         by_group = np.full(len(self.sizes), shares, np.float64)
@@ -97,13 +91,6 @@ class Quotas:
         """Return the group, cluster and count wherever a cluster holds members, group by group."""
         grouped = self.group_of >= 0
         return cross_table(self.group_of[grouped], labels[grouped], len(self.sizes), k)
-
-    def counts(self, labels: Ints, k: int) -> Ints:
-        """Return the dense table."""
-        groups, clusters, held = self.occupied(labels, k)
-        table = np.zeros((len(self.sizes), k), np.int64)
-        table[groups, clusters] = held
-        return table
 
     def met(self, labels: Ints, k: int) -> tuple[Ints, Ints, Ints]:
         """Like `occupied`, but only where a cluster holds the quota of an eligible group."""

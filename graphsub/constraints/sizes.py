@@ -13,12 +13,9 @@ import numpy as np
 from graphsub.arrays import Floats, Ints, Mask
 from graphsub.constraints.by_vertex import attribute, in_element_order
 from graphsub.constraints.groups import Quotas
-from graphsub.errors import InfeasibleError, InputError, real_number
-from graphsub.functions.cut import CutFunction
-from graphsub.functions.hypergraph import HypergraphCut
+from graphsub.errors import InputError, real_number
 from graphsub.functions.oracle import SetFunction
 from graphsub.graphs.listing import checked_weights
-from graphsub.names import label_text
 from graphsub.rounding import ROUNDING, adds_exactly
 
 # One bound for every cluster, or one for each.
@@ -128,61 +125,6 @@ def _by_cluster(bound: Any, name: str, k: int | None, unset: float, *, counted: 
     return np.array([checked(entry) for entry in listed])
 
 
-def resolve_sizes(
-    f: SetFunction,
-    k: int,
-    imbalance: float | None,
-    min_size: float | None,
-    max_size: float | None,
-    vertex_weights: Any,
-    quotas: Quotas | None,
-) -> SizeBounds | None:
-    """Check a request's size arguments. Return ``None`` if it bounds no size.
-
-    Without vertex weights, whatever passes has a feasible partition. With them that question is
-    bin packing, and only the plain contradictions are caught here.
-    """
-    if imbalance is None and min_size is None and max_size is None:
-        if vertex_weights is not None:
-            raise InputError(
-                "vertex weights count only toward size bounds; give imbalance, min_size or max_size"
-            )
-        return None
-    if not isinstance(f, CutFunction | HypergraphCut):
-        raise InputError(
-            f"size bounds need a graph or a hypergraph, whose edges the multilevel partitioner "
-            f"reads, and this {type(f).__name__} has none; drop imbalance, min_size and max_size"
-        )
-    sizes = size_bounds(f, k, imbalance, min_size, max_size, vertex_weights)
-    _check_room(f, k, sizes, "the vertices weigh" if vertex_weights is not None else "n is")
-    if quotas is not None:
-        _check_quotas(k, sizes, quotas, weighted=vertex_weights is not None)
-    return sizes
-
-
-def size_bounds(
-    f: SetFunction,
-    k: int,
-    imbalance: float | None,
-    min_size: float | None,
-    max_size: float | None,
-    vertex_weights: Any,
-) -> SizeBounds:
-    """Return the bounds that the arguments state, whether or not they can hold."""
-    weights = resolve_vertex_weights(f, vertex_weights)
-    counted = vertex_weights is None
-    least, caps = float(counted), []
-    if min_size is not None:
-        least = max(least, _size(min_size, "min_size", counted))
-    if max_size is not None:
-        caps.append(_size(max_size, "max_size", counted))
-    if imbalance is not None and real_number(imbalance, "imbalance") < math.inf:
-        # Read as the decimal that was typed, so that 1.15 x 100 is 115.
-        cap = (1 + Fraction(str(min(float(imbalance), k)))) * Fraction(even_size(weights, k))
-        caps.append(math.floor(cap) if adds_exactly(weights) else float(cap))
-    return SizeBounds(weights, least, float(min([*caps, weights.sum()])))
-
-
 def even_size(weights: Floats, k: int) -> float:
     """Return the size that imbalance is measured from: total / k, rounded up for whole numbers."""
     total = float(weights.sum())
@@ -190,7 +132,7 @@ def even_size(weights: Floats, k: int) -> float:
 
 
 def resolve_vertex_weights(f: SetFunction, vertex_weights: Any) -> Floats:
-    """Return each vertex's size, from ``None`` (all 1), an attribute, a mapping or numbers."""
+    """Return each vertex's size, in any form that `cluster` takes. ``None`` gives all 1."""
     if vertex_weights is False:
         vertex_weights = None
     elif isinstance(vertex_weights, str):
@@ -229,47 +171,3 @@ def lightest_quotas(sizes: SizeBounds, quotas: Quotas) -> Floats:
     rank = np.arange(len(members)) - (np.cumsum(quotas.sizes) - quotas.sizes)[group]
     counted = sizes.weights[members] * (rank < quotas.quotas[group])
     return np.bincount(group, counted).astype(np.float64)
-
-
-def _check_room(f: SetFunction, k: int, sizes: SizeBounds, whole: str) -> None:
-    total, least, most = float(sizes.weights.sum()), sizes.least, sizes.most
-    if k * least > total + sizes.slack:
-        raise InfeasibleError(
-            f"k = {k} clusters of min_size {least:.12g} need {k * least:.12g}, but {whole} "
-            f"{total:.12g}; lower k or min_size"
-        )
-    if k * most < total - sizes.slack:
-        raise InfeasibleError(
-            f"k = {k} clusters of size at most {most:.12g} hold {k * most:.12g}, but {whole} "
-            f"{total:.12g}; raise k, or max_size to at least {even_size(sizes.weights, k):.12g}"
-        )
-    heaviest = int(sizes.weights.argmax())
-    if sizes.weights[heaviest] > sizes.host_room(k) + sizes.slack:
-        raise InfeasibleError(
-            f"vertex {f.names[heaviest]!r} weighs {sizes.weights[heaviest]:.12g}, but "
-            f"{_room_text(k, sizes)}"
-        )
-
-
-def _check_quotas(k: int, sizes: SizeBounds, quotas: Quotas, *, weighted: bool) -> None:
-    if len(fitting_groups(k, sizes, quotas)):
-        return
-    needs = lightest_quotas(sizes, quotas)
-    group = int(quotas.eligible[needs[quotas.eligible].argmin()])
-    which = "group" if len(quotas.eligible) == 1 else "even the smallest group,"
-    weighing = f", weighing at least {needs[group]:.12g}," if weighted else ""
-    raise InfeasibleError(
-        f"at t = {quotas.shares[group]:g}, {which} {label_text(quotas.labels[group])!r} needs "
-        f"{quotas.quotas[group]} of its {quotas.sizes[group]} members{weighing} in one cluster, "
-        f"but {_room_text(k, sizes)}, or lower t"
-    )
-
-
-def _room_text(k: int, sizes: SizeBounds) -> str:
-    room = sizes.host_room(k)
-    if room < sizes.most:
-        return (
-            f"the other {k - 1} of min_size {sizes.least:.12g} leave a cluster at most "
-            f"{room:.12g}; lower k or min_size"
-        )
-    return f"a cluster's size is capped at {room:.12g}; raise imbalance or max_size"

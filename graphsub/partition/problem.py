@@ -23,7 +23,7 @@ from graphsub.functions.cut import as_function
 from graphsub.functions.oracle import SetFunction
 from graphsub.names import NameIndex, label_text, some
 from graphsub.partition.conflicts import refuse_conflicts
-from graphsub.partition.labels import numbered_clusters
+from graphsub.partition.labels import cluster_slots
 from graphsub.partition.objectives import Cut, Objective, resolve_objective
 from graphsub.runtime import Deadline
 
@@ -278,12 +278,12 @@ def resolve_options(
 
 
 def _resolve_start(problem: Problem, start: Any) -> Ints:
-    clusters, index = numbered_clusters(problem.function, start)
+    clusters, index = cluster_slots(problem.function, start, problem.k)
     k = problem.k or len(clusters)
     if len(clusters) > k:
         raise InputError(f"start has {len(clusters)} clusters, but k is {k}")
-    if all(cluster in range(k) for cluster in clusters):
-        return np.array(clusters, np.int64)[index]
+    if clusters == list(range(k)):
+        return index
     called = f"start calls its clusters {some(clusters)}, and a result's are 0..{k - 1}"
     if problem.numbered:
         raise InputError(f"{called}, as in fixed and in lists of sizes; renumber start")

@@ -192,3 +192,11 @@ def test_vertices_and_groups_that_stay_together_keep_the_factor_2(monkeypatch):
             assert asked.at_most(result.value, 2 * result.lower_bound)
             solved += 1
     assert solved > 40
+
+
+@pytest.mark.parametrize("objective", ["normalized", "modularity"])
+def test_the_search_alone_nearly_always_finds_the_best_small_communities(objective, monkeypatch):
+    monkeypatch.setattr(solve, "EXACT_FINISH", 0)
+    monkeypatch.setattr(solve, "certify", lambda best, options: False)
+    asked = {"kind": "graph", "kinds_of_demand": ["groups", "sizes", "connected"]}
+    assert [mix(seed, objective=objective, **asked).judge() for seed in range(15)].count(False) <= 1

@@ -27,7 +27,9 @@ def solve_and_price(problem: Problem, options: Options) -> tuple[Partition, dict
     check_request(problem, options)
     searching = sharing(options, 0.5 if options.certify else 1)
     best, method = find(problem, sharing(searching, 2 / 3 if problem.demands else 1))
-    free = replace(searching, method="auto", start=None, certify=False)
+    # The same method prices, so that its weakness is not charged to a demand. Lemma 1 may miss k.
+    same = "knapsack" if method == "lemma1" else method
+    free = replace(searching, method=same, start=None, certify=False)
     relax = problem.sizes is None or problem.function.n > SEARCH_SUFFICES
     found: dict[str, Incumbent] = {}
     for done, kind in enumerate(problem.demands):
@@ -35,7 +37,6 @@ def solve_and_price(problem: Problem, options: Options) -> tuple[Partition, dict
             break
         assert best.labels is not None
         turn = sharing(free, 1 / (len(problem.demands) - done))
-        turn = replace(turn, method="exact") if method == "exact" else turn
         found[kind] = find(best.problem.without(kind), turn, [best.labels], relax=relax)[0]
         if method in ("auto", "exact"):  # the paper's methods return their own partitions
             best.offer(found[kind].labels)

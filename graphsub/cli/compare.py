@@ -15,6 +15,7 @@ import typer
 
 from graphsub.cli._shared.input import Input, with_input
 from graphsub.cli._shared.output import JsonFlag, option, print_json, print_table, progress_bar, say
+from graphsub.cli._shared.request import _sizes, parse_shares
 from graphsub.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class Clustering:
     ] = None
     resolution: Annotated[float | None, option("Of modularity [1].", "R")] = None
     t: Annotated[
-        list[str] | None, option("Shares of a group: 0.6,0.8. Or GROUP=SHARE for each.", "T", "-t")
+        list[str] | None, option("Shares of a group: 0.6,0.8. Or repeat GROUP=T.", "T", "-t")
     ] = None
     groups: Annotated[
         str | None,
@@ -180,10 +181,10 @@ def _parsed(given: dict[str, Any], home: Path) -> dict[str, Any]:
         if name in given:
             given[name] = _numbers(given[name], flag, kind)
     if "t" in given:
-        given["t"] = _shares(given["t"])
+        by_group = any("=" in text for text in given["t"])
+        given["t"] = parse_shares(given["t"]) if by_group else _numbers(given["t"], "-t", float)
     for name in {"min_size", "max_size"} & given.keys():
-        sizes = _numbers([given[name]], "--" + name.replace("_", "-"), float)
-        given[name] = sizes if sizes[1:] else sizes[0]
+        given[name] = _sizes(given[name], "--" + name.replace("_", "-"))
     if given.pop("no_vertex_weights", False) and given.setdefault("vertex_weights", False):
         raise InputError("--vertex-weights and --no-vertex-weights contradict each other")
     if home != Path():
@@ -254,16 +255,6 @@ def _command(text: str) -> dict[str, list[str]]:
     if not (found := re.fullmatch(r"([^=]+)=(.*)", text, re.DOTALL)) or "{" in found[1]:
         raise InputError(f"--command takes NAME=PROGRAM ARGUMENTS, got {text!r}")
     return {found[1].strip(): split_command(found[2])}
-
-
-def _shares(texts: list[str]) -> list[float] | dict[str, float]:
-    if not any("=" in text for text in texts):
-        return _numbers(texts, "-t", float)
-    pairs = [part.rpartition("=") for part in ",".join(texts).split(",")]
-    groups = [group.strip() for group, _, _ in pairs]
-    if not all(groups) or len(set(groups)) < len(groups):
-        raise InputError("-t takes either shares, or GROUP=SHARE once for each group")
-    return dict(zip(groups, _numbers([share for _, _, share in pairs], "-t", float), strict=True))
 
 
 def _numbers(texts: list[str], flag: str, kind: Callable[[str], Any]) -> list[Any]:

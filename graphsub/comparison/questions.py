@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from graphsub.comparison.instances.contents import COST_OPTIONS
 from graphsub.comparison.running.tasks import Limits, Question
-from graphsub.errors import InputError, check_choice, real_number, whole_number
+from graphsub.errors import InputError, check_choice, real_number, warn, whole_number
 from graphsub.formats.files import check_encoding
 from graphsub.formats.options import Options
 from graphsub.formats.registry import named_format
@@ -73,6 +73,8 @@ def _check_clustering(asked: Mapping[str, Any]) -> None:
         raise InputError(f"{min(lone)} needs t, the share of a group that one cluster must hold")
     if "vertex_weights" in asked and not {"imbalance", "min_size", "max_size"} & asked.keys():
         raise InputError("vertex_weights needs imbalance, min_size or max_size")
+    if (eps := max(asked.get("imbalance", [0]))) >= 1:  # other partitioners take 3 for 3%
+        warn(f"an imbalance of {eps:g} means {100 * eps:g}%; {eps:g}% is {eps / 100:g}")
     for name in "min_size", "max_size":
         if isinstance(sizes := asked.get(name), list) and asked.get("k") != [len(sizes)]:
             raise InputError(f"{name} lists a size for each cluster, so k must be {len(sizes)}")

@@ -1,7 +1,8 @@
 """What `compare` itself costs a run: ``python -m tests.benchmarks.comparison``.
 
 Overhead is the wall time of the whole call, less the solvers' own seconds, over the number of
-runs. It includes starting the server, reading, checking, saving and writing the reports.
+runs. It includes starting the server, reading, checking, saving the partitions and writing the
+reports.
 """
 
 import argparse

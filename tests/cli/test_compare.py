@@ -120,6 +120,12 @@ def test_an_experiment_file_with_a_bound(compare, tmp_path):
     assert "unknown key 'seed'; did you mean 'seeds'" in invoke().stderr
 
 
+def test_a_share_for_each_group_and_an_imbalance_in_percent(compare):
+    result = compare("karate.gml", "-k 2 -t a=0.5 -t b,c=1 --imbalance 3 --dry-run --json")
+    assert json.loads(result.stdout)["due"][0]["t"] == {"a": 0.5, "b,c": 1}
+    assert "means 300%" in result.stderr
+
+
 def test_help_lists_every_solver():
     text = CliRunner().invoke(app, ["compare", "--help"]).stdout
     assert set(BUILT_IN) <= set(re.findall(r"[\w-]+", re.sub(r"-\n +", "-", text)))

@@ -31,7 +31,7 @@ from graphsub.cli._shared.output import (
     say,
     side_text,
 )
-from graphsub.cli._shared.report import counted, spare_inputs
+from graphsub.cli._shared.report import spare_inputs
 from graphsub.errors import InputError
 
 if TYPE_CHECKING:
@@ -248,6 +248,8 @@ def _count(cuts: MinimumCuts, bits: int) -> int | str:
 
 
 def _say_all(cuts: MinimumCuts) -> None:
+    from graphsub.partition.report.page import counted
+
     count = _count(cuts, 64)
     say(f"{count} minimum cuts" if isinstance(count, str) else counted(count, "minimum cut"))
     if cuts.value > 0 and cuts.count > 1:

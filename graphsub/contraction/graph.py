@@ -91,6 +91,11 @@ class GraphContraction(Contraction):
 
     def reducible(self, bound: float, loop: int | None, *, free: bool) -> Merge:
         bound = float(bound)
+        if free and self._graph.m < 1.2 * self.count and (flat := self.obvious_flat_pairs(None)):
+            (rank, ends, scores), merge = flat
+            if merge.remaining <= STALLED_SHARE * self.count:
+                first, last = rank[ends[scores.argmin()]]
+                return merge._replace(side=(first <= rank) & (rank <= last))
         # Where degrees are higher, even an order that merges little often runs into a cheap cut.
         thin = self.count > 16 * TRIAL and self._graph.m <= 2 * self.count
         if free and thin and self._order(bound, 0, TRIAL)[1].max() < bound:

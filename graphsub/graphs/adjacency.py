@@ -26,16 +26,26 @@ class Adjacency(NamedTuple):
     @classmethod
     def from_edges(cls, n: int, edges: Ids, weights: Floats, *, add: bool = True) -> "Adjacency":
         """Drop loops, and `add` repeats up or keep the first. The input must be valid."""
-        start = np.zeros(n + 2, np.int64)
-        head, weight = np.empty(2 * len(edges), np.int32), np.empty(2 * len(edges))
+        ends, cursor = (
+            np.ascontiguousarray(edges, np.int32).view(np.uint32),
+            np.zeros(n + 2, np.uint32),
+        )
+        head, weight = np.empty(2 * len(edges), np.uint32), np.empty(2 * len(edges))
+        # Scattering the weights is half the work, and equal ones need none.
+        if len(weights) and weights[0] == weights[-1] and not (weights != weights[0]).any():
+            weight.fill(weights[0])
+            weights = weights[:0]
 
-        def build() -> int:
-            kernels.fill_arcs(edges, weights, start, head, weight)
-            slot = np.full(n, -1, np.int32)
-            return kernels.merge_parallel_arcs(start[:-1], head, weight, add, slot)
+        def build() -> "Adjacency":
+            is_simple = kernels.count_arcs(ends, cursor)
+            kernels.fill_arcs(ends, weights, cursor[1:], head, weight)
+            start, arcs = cursor[:-1].astype(np.int64), int(cursor[-1])
+            if not is_simple:
+                slot = np.full(n, -1, np.int32)
+                arcs = kernels.merge_parallel_arcs(start, head, weight, add, slot)
+            return cls(start, head.view(np.int32), weight).trimmed(arcs)
 
-        arcs = interruptible(build, long=len(head) > LONG_PASS)
-        return cls(start[:-1], head, weight).trimmed(arcs)
+        return interruptible(build, long=len(head) > LONG_PASS)
 
     def trimmed(self, arcs: int) -> "Adjacency":
         """Keep the first `arcs` arcs, and free the rest where that is worth a copy."""

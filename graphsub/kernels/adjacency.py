@@ -11,41 +11,55 @@ from graphsub.kernels.jit import kernel
 
 
 @kernel
-def fill_arcs(edges: Ids, weights: Floats, start: Ints, head: Ids, weight: Floats) -> None:
-    """Sort `edges` into rows, without loops. `start` holds n + 2 zeros; the last is scratch."""
+def count_arcs(edges: Index, start: Index) -> bool:
+    """Make ``start[v + 1]`` the beginning of row v, from n + 2 zeros. Loops get no arcs.
+
+    Return whether the edges are sorted and all point the same way, which rules out repeats.
+    """
+    previous, is_sorted, rising = -1, True, 0
     for e in range(len(edges)):
-        u, v = np.uint32(edges[e, 0]), np.uint32(edges[e, 1])
-        if u != v:
-            start[u + 2] += 1
-            start[v + 2] += 1
+        u, v = edges[e, 0], edges[e, 1]
+        key = np.int64(u) << 32 | np.int64(v)
+        previous, is_sorted, rising = key, is_sorted & (key > previous), rising + (u < v)
+        start[np.uint64(u) + np.uint64(2)] += u != v
+        start[np.uint64(v) + np.uint64(2)] += u != v
+    total = np.uint32(0)
     for i in range(2, len(start)):
-        start[i] += start[i - 1]
-    # start[v + 1] is row v's cursor, and so ends as the beginning of row v + 1.
-    for e in range(len(edges)):
-        u, v = np.uint32(edges[e, 0]), np.uint32(edges[e, 1])
-        if u != v:
-            out, back = np.uint64(start[u + 1]), np.uint64(start[v + 1])
-            head[out], head[back] = v, u
-            weight[out] = weight[back] = weights[e]
-            start[u + 1] += 1
-            start[v + 1] += 1
+        total = start[i] = total + start[i]
+    return is_sorted and (rising == 0 or rising == len(edges))
 
 
 @kernel
-def merge_parallel_arcs(start: Ints, head: Ids, weight: Floats, add: bool, slot: Ids) -> int:
+def fill_arcs(edges: Index, weights: Floats, cursor: Index, head: Index, weight: Floats) -> None:
+    """Sort `edges` into the rows that begin at `cursor`, which ends where the rows do.
+
+    Without `weights`, `weight` is left alone.
+    """
+    weighted = len(weights) > 0
+    for e in range(len(edges)):
+        u, v = edges[e, 0], edges[e, 1]
+        if u != v:
+            out, back = cursor[u], cursor[v]
+            cursor[u], cursor[v], head[out], head[back] = out + 1, back + 1, v, u
+            if weighted:
+                weight[out] = weight[back] = weights[e]
+
+
+@kernel
+def merge_parallel_arcs(start: Ints, head: Index, weight: Floats, add: bool, slot: Ids) -> int:
     """Merge repeats in place, adding their weights or keeping the first. Return the arcs left.
 
-    `slot` holds n times -1.
+    `slot` holds n times -1. Nothing is written before the first repeat.
     """
-    kept = 0
-    begin = 0
+    kept = begin = 0
     for u in range(len(start) - 1):
         row, end = kept, start[u + 1]
-        for arc in range(begin, end):
-            v = np.uint32(head[arc])
+        for arc in range(np.uint64(begin), np.uint64(end)):
+            v = head[arc]
             if slot[v] < row:
                 slot[v] = kept
-                head[kept], weight[kept] = v, weight[arc]
+                if kept != np.int64(arc):
+                    head[np.uint64(kept)], weight[np.uint64(kept)] = v, weight[arc]
                 kept += 1
             elif add:
                 weight[slot[v]] += weight[arc]

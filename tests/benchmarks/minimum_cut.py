@@ -1,4 +1,4 @@
-"""The exact minimum cut beside VieCut and igraph. Name the parts to run, or none for all."""
+"""The exact minimum cut beside VieCut and igraph. Name the parts to run; by default `families`."""
 
 import json
 import multiprocessing
@@ -6,7 +6,7 @@ import os
 import statistics
 import sys
 import tracemalloc
-from functools import cache
+from functools import cache, partial
 
 import igraph
 import numpy as np
@@ -27,27 +27,46 @@ HARD = [name for name in FAMILIES if name not in EASY]
 LIMIT = 20.0
 
 
-def viecut(f, repeats=3):
-    """VieCut's time and value, or None past the limit. It can abort, so it gets a process."""
-    import chszlablib
-
-    start, head, weight = f._adjacency
-    graph = chszlablib.Graph.from_csr(start, head, edge_weights=weight.astype(np.int64))
+def apart(call, repeats=3, limit=LIMIT):
+    """A baseline's least time and result, or None past the limit. It gets a process of its own."""
     receiver, sender = multiprocessing.Pipe(duplex=False)
 
     def run():
         for _ in range(repeats):
-            seconds, cut = best_of(lambda: chszlablib.Decomposition.mincut(graph, "exact", 0, 1), 1)
-            sender.send((seconds, cut.cut_value))
+            sender.send(best_of(call, 1))
 
     child = multiprocessing.get_context("fork").Process(target=run)
     child.start()
     runs = []
-    while len(runs) < repeats and sum(run[0] for run in runs) < 5 and receiver.poll(LIMIT):
+    while len(runs) < repeats and sum(run[0] for run in runs) < 1.5 and receiver.poll(limit):
         runs.append(receiver.recv())
     child.kill()
     child.join()
     return min(runs, default=None)
+
+
+def viecut(f, repeats=3, algorithm="exact"):
+    """From arrays to the value. VieCut takes CSR arrays, and sorting edges into them is not timed."""
+    import chszlablib
+
+    start, head, weight = f._edges()
+    weight = weight.astype(np.int64)
+
+    def solve():
+        graph = chszlablib.Graph.from_csr(start, head, edge_weights=weight)
+        return chszlablib.Decomposition.mincut(graph, algorithm, 0, 1).cut_value
+
+    return apart(solve, repeats)
+
+
+def compared(ours, baseline, limit=LIMIT):
+    """The cells of both times and their ratio, and that ratio, at the limit if there is no time."""
+    over, theirs = ("over ", limit) if baseline is None else ("", baseline[0])
+    return (ms(ours), over + ms(theirs), f"{over}{theirs / ours:.1f}"), theirs / ours
+
+
+def say_mean(ratios):
+    print(f"\nGeometric mean {statistics.geometric_mean(ratios):.1f}, least {min(ratios):.1f}.")
 
 
 def ms(seconds):
@@ -63,40 +82,44 @@ def solve(f, repeats=3):
     return best_of(lambda: gs.queyranne(f).value, repeats)
 
 
-def families():
-    header("Family", "Constructor, ns an edge", "graphsub, ms", "VieCut, ms", "Times faster")
-    peer_times, gains = [], []
-    for name in EASY + HARD:
-        built, f = best_of(lambda name=name: gs.CutFunction.from_edges(*million(name)))
-        (ours, value), peer = solve(f), viecut(f)
-        assert peer is None or peer[1] == value
-        over, theirs = ("over ", LIMIT) if peer is None else ("", peer[0])
-        row(
-            name,
-            f"{built / f.m * 1e9:.0f}",
-            ms(ours),
-            over + ms(theirs),
-            f"{over}{theirs / ours:.0f}",
-        )
-        peer_times.append(theirs)
-        gains.append(theirs / ours)
-    median = statistics.median(peer_times[: len(EASY)])
-    print(
-        f"\nGeometric mean of the first six: {statistics.geometric_mean(gains[: len(EASY)]):.1f}."
-    )
-    print(f"VieCut's median on those six: {ms(median)} ms. As multiples of it:")
+def from_arrays(n, edges, weights):
+    return gs.queyranne(gs.CutFunction.from_edges(n, edges, weights)).value
 
+
+def against_viecut(names):
+    header("Family", "Constructor, ms", "graphsub in all, ms", "VieCut, ms", "Times faster")
+    ratios = []
+    for name in names:
+        built, f = best_of(partial(gs.CutFunction.from_edges, *million(name)))
+        (ours, value), baseline = best_of(partial(from_arrays, *million(name))), viecut(f)
+        assert baseline is None or baseline[1] == value
+        cells, ratio = compared(ours, baseline)
+        row(name, ms(built), *cells)
+        ratios.append(ratio)
+    return ratios
+
+
+def families():
+    say_mean(against_viecut(EASY))
+
+
+def hard():
+    against_viecut(HARD)
+
+
+def variants():
+    """The hard families' solving times, in ms."""
     header("Family", "As generated", "Shuffled ids", "Floats, ±50%", "Floats, ±1%")
     for name in HARD:
         (n, edges, weights), rng = million(name), np.random.default_rng(0)
-        variants = [
+        changed = [
             (edges, weights),
             (rng.permutation(n)[edges], weights),
             (edges, weights * rng.uniform(0.5, 1.5, len(edges))),
             (edges, weights * rng.uniform(0.99, 1.01, len(edges))),
         ]
-        times = [solve(gs.CutFunction.from_edges(n, *variant), 2)[0] for variant in variants]
-        row(name, *(f"{seconds / median:.2f}" for seconds in times))
+        times = [solve(gs.CutFunction.from_edges(n, *variant), 2)[0] for variant in changed]
+        row(name, *(ms(seconds) for seconds in times))
 
 
 def hereditary():
@@ -131,7 +154,7 @@ def growth():
         before, after = solve(small)[0], solve(large, 2)[0]
         tracemalloc.start()
         gs.queyranne(large)
-        peak = tracemalloc.get_traced_memory()[1] + sum(part.nbytes for part in large._adjacency)
+        peak = tracemalloc.get_traced_memory()[1] + sum(part.nbytes for part in large._edges())
         tracemalloc.stop()
         ratio = after / before * small.m / large.m * 10
         row(
@@ -174,21 +197,19 @@ def real():
             views[f", {core['k']}-core"] = {"core": core["k"], "unweighted": True}
         for suffix, options in views.items():
             f = gs.read_function(DATA / entry["file"], **options)
-            (ours, value), peer = solve(f, 20), viecut(f, 20)
-            assert peer is None or peer[1] == value
-            over, theirs = ("over ", LIMIT) if peer is None else ("", peer[0])
-            row(
-                entry["file"] + suffix,
-                f.m,
-                ms(ours),
-                over + ms(theirs),
-                f"{over}{theirs / ours:.1f}",
-            )
+            ours, value = best_of(partial(from_arrays, f.n, *f._edges().edges()), 20)
+            baseline = viecut(f, 20)
+            assert baseline is None or baseline[1] == value
+            row(entry["file"] + suffix, f.m, *compared(ours, baseline)[0])
+
+
+def main(parts, default):
+    if any(os.environ.get(name) != value for name, value in ENVIRONMENT.items()):
+        os.execve(sys.executable, sys.orig_argv, os.environ | ENVIRONMENT)
+    by_name = {part.__name__: part for part in parts}
+    for part in [by_name[name] for name in sys.argv[1:]] or default:
+        part()
 
 
 if __name__ == "__main__":
-    if any(os.environ.get(name) != value for name, value in ENVIRONMENT.items()):
-        os.execve(sys.executable, sys.orig_argv, os.environ | ENVIRONMENT)
-    parts = {part.__name__: part for part in (families, hereditary, growth, small, real)}
-    for chosen in sys.argv[1:] or parts:
-        parts[chosen]()
+    main((families, hard, variants, hereditary, growth, small, real), [families])

@@ -150,6 +150,7 @@ def test_merging_along_paths_finds_the_sets_that_orderings_do(monkeypatch):
         monkeypatch.setattr("graphsub.contraction.graph.MANY_THIN", 0)
         listed = (sorted(x.subset.tolist() for x in tree) for tree in (plain, gs.extreme_sets(f)))
         assert next(listed) == next(listed)
+        assert gs.queyranne(f).value == min(x.value for x in plain)
         assert sets(
             threshold_form.cheap_extreme_sets(f, f._contraction(), threshold, family)
         ) == sets(plain)

@@ -154,7 +154,8 @@ class GraphContraction(Contraction):
             scratch = np.zeros(n), np.zeros(n, np.uint8), np.empty(n, np.uint32)
             heap = new_heap(slots)
             buckets = np.zeros(levels, np.uint32), np.empty((pushes + 1, 2), np.uint32)
-            arguments = *self._arrays, bound, first, order, attachment, *scratch, *heap, *buckets
+            arguments = *self._arrays, self.scores, bound, first, order, attachment
+            arguments += *scratch, *heap, *buckets
             return interruptible(
                 lambda: orderings.maximum_adjacency_order(*arguments), long=self._long
             )

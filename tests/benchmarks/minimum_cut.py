@@ -46,7 +46,7 @@ def apart(call, repeats=3, limit=LIMIT):
 
 
 def viecut(f, repeats=3, algorithm="exact"):
-    """From arrays to the value. VieCut takes CSR arrays, and sorting edges into them is not timed."""
+    """From arrays to the value. VieCut takes CSR arrays, whose making is not timed."""
     import chszlablib
 
     start, head, weight = f._edges()

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsub.arrays import Floats, Ints
+from graphsub.kernels.cuts.prefetch import prefetch
 from graphsub.kernels.heap import Index, pop, set_key, sift_up
 from graphsub.kernels.jit import kernel
 
@@ -81,6 +82,7 @@ def maximum_adjacency_order(
     start: Ints,
     head: Index,
     weight: Floats,
+    degree: Floats,
     bound: float,
     first: int,
     order: Index,
@@ -124,16 +126,22 @@ def maximum_adjacency_order(
             ordered += 1
             if position > 0 and least_cut > 0 and attached[order[position]] == 0:
                 least_cut, cheapest = -np.inf, position  # exactly 0, whatever `cut` has drifted to
+        if position + 8 < ordered:
+            prefetch(start, order[position + 8])
+            prefetch(degree, order[position + 8])
+            begin, end = start[order[position + 4]], start[order[position + 4] + 1]
+            for ahead in range(begin, min(end, begin + 32), 8):
+                prefetch(head, ahead)
+                prefetch(weight, ahead)
         x = order[position]
         attachment[position] = attached[x]
-        cut -= 2 * attached[x]
+        cut += degree[x] - 2 * attached[x]
         attached[x] = np.inf
         for arc in range(np.uint64(start[x]), np.uint64(start[x + 1])):
             y = head[arc]
             before = attached[y]
             after = before + weight[arc]
             attached[y] = after
-            cut += weight[arc]
             if before < bound:
                 if after >= bound:
                     state[y] = ORDERED

@@ -15,14 +15,10 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic, overload
-from numpy.typing import NDArray
 
 from graphsub.arrays import Floats, Ids, Ints
 from graphsub.kernels.cuts.orderings import signed
+from graphsub.kernels.cuts.prefetch import prefetch
 from graphsub.kernels.heap import Index
 from graphsub.kernels.jit import kernel
 
@@ -41,31 +37,6 @@ COSTLY_SEARCH = 32
 # Columns of `tree`, which has a row for each vertex that a search has reached.
 VERTEX, ARC, PARENT = 0, 1, 2
 NEVER = 1 << 62
-
-
-def _prefetch(array: NDArray[Any], index: Any) -> None:
-    """Ask the processor to load ``array[index]``. Searches in expanders mostly wait for memory."""
-
-
-@intrinsic
-def _llvm_prefetch(typing_context: Any, array: Any, index: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(array)(context, builder, arguments[0]).data
-        element = builder.gep(data, [context.cast(builder, arguments[1], index, types.intp)])
-        address = builder.bitcast(element, cgutils.voidptr_t)
-        hints = [ir.IntType(32)(hint) for hint in (0, 3, 1)]  # to read, to keep, data
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *(hint.type for hint in hints)])
-        builder.call(
-            builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind),
-            [address, *hints],
-        )
-
-    return types.none(array, index), generate
-
-
-@overload(_prefetch, strict=False)
-def _compiled_prefetch(array: Any, index: Any) -> Callable[..., None]:
-    return lambda array, index: _llvm_prefetch(array, index)  # type: ignore[call-arg]
 
 
 @kernel
@@ -144,16 +115,16 @@ def _post_hints(
     hint = -1 / (counters[STAMP] + 2)
     while at < size and work > 0:
         if at + 8 < size:
-            _prefetch(head, start[queue[at + 8]])
+            prefetch(head, start[queue[at + 8]])
             soon = queue[at + 4]
             for ahead in range(start[soon], min(start[soon + 1], start[soon] + 8)):
-                _prefetch(status, signed(head[np.uint64(ahead)]))
+                prefetch(status, signed(head[np.uint64(ahead)]))
         x = queue[at]
         for arc in range(np.uint64(start[x]), np.uint64(start[x + 1])):
             y = head[arc]
             if -np.inf < status[y] <= 0 and status[y] != hint:
                 status[y], onward[y], queue[size] = hint, x + 1, y
-                _prefetch(start, signed(y))
+                prefetch(start, signed(y))
                 size += 1
         work -= start[x + 1] - start[x]
         at += 1
@@ -183,13 +154,13 @@ def _search(
     reached, loaded, row, work, give_up = 1, 1, 0, 0, NEVER
     while row < reached and work < give_up:
         while loaded < min(reached, row + 8):
-            _prefetch(head, start[tree[loaded, VERTEX]])
-            _prefetch(residual, start[tree[loaded, VERTEX]])
+            prefetch(head, start[tree[loaded, VERTEX]])
+            prefetch(residual, start[tree[loaded, VERTEX]])
             loaded += 1
         if row + 2 < reached:
             soon = tree[row + 2, VERTEX]
             for ahead in range(start[soon], min(start[soon + 1], start[soon] + 8)):
-                _prefetch(status, signed(head[np.uint64(ahead)]))
+                prefetch(status, signed(head[np.uint64(ahead)]))
         x = tree[row, VERTEX]
         alive = give_up == NEVER or residual[tree[row, ARC]] > tolerance
         for first in range(np.uint64(start[x]), np.uint64(start[x + 1])):
@@ -214,7 +185,7 @@ def _search(
                 if not status[y] <= tolerance < residual[arc]:
                     break
                 status[y] = seen
-                _prefetch(start, signed(y))
+                prefetch(start, signed(y))
                 reached += 1
                 if not guided or onward[y] == 0:
                     break
@@ -319,9 +290,9 @@ def grow_source_sets(
             before = status[y]
             if before > -np.inf:
                 status[y] = max(before, 0.0) + (2 * min(weight[arc], bound) - residual[arc])
-                _prefetch(head, start[y])
-                _prefetch(residual, start[y])
-                _prefetch(weight, start[y])
+                prefetch(head, start[y])
+                prefetch(residual, start[y])
+                prefetch(weight, start[y])
                 if before >= bound or seed_of[y] != OPEN:
                     continue
                 if status[y] >= bound:

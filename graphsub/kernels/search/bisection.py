@@ -57,6 +57,7 @@ def bisect_blocks(
         for attempt in range(tries if len(members) else 0):
             # Growth begins with all free vertices on one side, and ends inside the window.
             bits = next_random(bits)
+            sparse_first = attempt % 4 == 1
             crowded = below(bits, 2) == 1
             bits = next_random(bits)
             seed = members[below(bits, len(members))]
@@ -74,12 +75,13 @@ def bisect_blocks(
                     gain[v] += weight[arc] * (2 * crosses - 1)
                     cut += weight[arc] * crosses / 2
             for turn in range(MOST_PASSES + 1):
-                # Three attempts in four grow along edges for as long as they can.
+                # Growth follows edges while it can, or takes what cuts least for its size.
                 size0 = size1 = moves = kept = 0
+                by_ratio = turn == 0 and sparse_first
                 for v in members:
                     locked[v] = blocks.side_of[v] >= 0
-                    key = gain[v]
-                    if turn == 0 and attempt % 4 != 1:
+                    key = gain[v] / (size[v] + 1e-300) if by_ratio else gain[v]
+                    if turn == 0 and not sparse_first:
                         key = -np.inf
                         for arc in range(start[v], start[v + 1]):
                             key = gain[v] if side[head[arc]] != side[v] else key
@@ -116,10 +118,11 @@ def bisect_blocks(
                         u = head[arc]
                         gain[u] += weight[arc] * (2 - 4 * (side[u] == side[v]))
                         if not (undoing or locked[u]):
+                            key = gain[u] / (size[u] + 1e-300) if by_ratio else gain[u]
                             if side[u]:
-                                set_key(items1, keys1, place, size1, np.int64(u), gain[u])
+                                set_key(items1, keys1, place, size1, np.int64(u), key)
                             else:
-                                set_key(items0, keys0, place, size0, np.int64(u), gain[u])
+                                set_key(items0, keys0, place, size0, np.int64(u), key)
                     excess = max(load - most, least - load, 0.0)
                     better = excess < best_excess or (excess == best_excess and cut < best_cut)
                     if not undoing and (turn == 0 or better):

@@ -43,7 +43,7 @@ def cluster_vertices(
     region: Index,
     order: Index,
     heaviest: float,
-    ex: int,
+    greedy: bool,
     fewest: int,
     clusters: Clusters,
     link: Floats,
@@ -52,9 +52,10 @@ def cluster_vertices(
 ) -> int:
     """Let each vertex that is still alone join a neighbour's cluster. Return how many remain.
 
-    It takes the cluster of its `region` (empty: there is one) with the best link / sqrt(load) that
-    stays within `heaviest`. If that leaves many, lone vertices that favour the same cluster pair
-    up, as stars would stall otherwise. At least `fewest` clusters remain. `link` is n zeros.
+    It takes the cluster of its `region` (empty: there is one) that stays within `heaviest` and has
+    the best link / sqrt(load), or if `greedy` the best link. If that leaves many, lone vertices
+    that favour the same cluster pair up, as stars would stall otherwise. At least `fewest`
+    clusters remain. `link` is n zeros.
     """
     start, head, weight = graph
     leader, members, load = clusters.leader, clusters.members, clusters.load
@@ -78,7 +79,7 @@ def cluster_vertices(
                 continue
             if strength > strongest:
                 strongest, favourite[v] = strength, other
-            rating = strength / (np.sqrt(load[other]) if ex == 1 else load[other] if ex == 2 else 1.0)
+            rating = strength if greedy else strength / np.sqrt(load[other])
             if rating > best and load[other] <= room and _may_join(clusters, v, other):
                 best, chosen = rating, other
         if chosen != v:

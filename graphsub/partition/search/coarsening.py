@@ -10,8 +10,10 @@ from graphsub.kernels.search.rows import Index
 from graphsub.partition.search.level import Level, renumbered, tails
 from graphsub.runtime import Deadline
 
-T = dict(ex=1, shrink=2.5, hv=6.0, deg=1, cv=4)
-MOST_SHRINK = 2.5
+# The most that one level shrinks: evenly, and greedily.
+MOST_SHRINK, GREEDY_SHRINK = 2.5, 6.0
+# An even level's vertices weigh at most this many times their mean.
+UNEVENNESS = 6.0
 # A level that keeps more than this share of the vertices is not worth its time.
 STALLED = 0.95
 # Vertices are visited in shuffled blocks of this many, which keeps memory access local.
@@ -39,15 +41,18 @@ def coarsen(
     fewest: int,
     inside: Sequence[Index] = (),
     deadline: Deadline | None = None,
+    *,
+    greedy: bool = False,
 ) -> Hierarchy:
     """Contract until about `fewest` vertices remain, or no more can be merged.
 
     No coarse vertex spans two clusters of any partition in `inside`, or two fixed clusters, or has
-    two vertices that must be apart. A passed `deadline` ends the coarsening early.
+    two vertices that must be apart. A passed `deadline` ends the coarsening early. Coarse
+    vertices are of similar size, unless `greedy` lets hubs and dense cores grow as they will.
 
     Notes
     -----
-    Complexity: O(n + m) a level, which has from 0.4 to 0.95 times the vertices of the one before.
+    Complexity: O(n + m) a level, which has at most 0.95 times the vertices of the one before.
     """
     region = np.empty(0, np.uint32)
     for labels in inside:
@@ -55,7 +60,8 @@ def coarsen(
         region = renumbered(both)[0]
     hierarchy = Hierarchy([level], [])
     while level.n > fewest and not (deadline is not None and deadline.passed):
-        image, count = _clustered(level, region, max(fewest, int(level.n / T['shrink'])), rng)
+        goal = max(fewest, int(level.n / (GREEDY_SHRINK if greedy else MOST_SHRINK)))
+        image, count = _clustered(level, region, goal, greedy, rng)
         if count > STALLED * level.n:
             break
         level = level.contracted(image, count, coarse=True)
@@ -72,10 +78,12 @@ def v_cycle(
     refine: Callable[[Level, Index, np.random.Generator], Index],
     rng: np.random.Generator,
     deadline: Deadline,
+    *,
+    greedy: bool = False,
 ) -> Index:
     """Coarsen without merging across any parent's cut, and refine the first on the way back."""
-    fewest = T['cv'] * (int(parents[0].max()) + 1)
-    levels, images = hierarchy = coarsen(level, rng, fewest, parents, deadline)
+    fewest = CYCLE_VERTICES * (int(parents[0].max()) + 1)
+    levels, images = hierarchy = coarsen(level, rng, fewest, parents, deadline, greedy=greedy)
     labels = hierarchy.coarsest_labels(parents[0])
     labels = refine(levels.pop(), labels, rng)
     while levels:
@@ -100,7 +108,7 @@ def visiting_order(n: int, rng: np.random.Generator) -> Index:
 
 
 def _clustered(
-    level: Level, region: Index, fewest: int, rng: np.random.Generator
+    level: Level, region: Index, fewest: int, greedy: bool, rng: np.random.Generator
 ) -> tuple[Index, int]:
     n = level.n
     fixed, conflicts = np.empty(0, np.int32), np.empty(0, np.int64)
@@ -110,17 +118,18 @@ def _clustered(
         bits = 1 << (level.tags.head[apart] % 63).astype(np.int64)
         np.bitwise_or.at(conflicts, tails(level.tags)[apart], bits)
     load = level.size / level.unit + 0.01  # a vertex of size 0 must not attract all the others
-    heaviest = min(T['hv'] * n / fewest, 0.5 * float(level.limits.most.max()) / level.unit)
+    heaviest = 0.5 * min(float(level.limits.most.max()) / level.unit, n)
     order = visiting_order(n, rng)
-    if T['deg']:
-        order = order[np.argsort(np.log2(1 + np.diff(level.graph.start)[order]).astype(np.uint8), kind='stable')]
+    if level.skewed:  # low degrees first, so that they choose the hubs and not the reverse
+        scale = np.log2(1 + np.diff(level.graph.start)[order]).astype(np.uint8)
+        order = order[np.argsort(scale, kind="stable")]
     leader = np.arange(n, dtype=np.uint32)
     cluster_vertices(
         level.graph,
         region,
         order,
-        heaviest,
-        T['ex'],
+        heaviest if greedy else min(heaviest, UNEVENNESS * n / fewest),
+        greedy,
         fewest,
         Clusters(leader, np.ones(n, np.uint32), load, fixed, conflicts),
         np.zeros(n),

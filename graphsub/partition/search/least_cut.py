@@ -8,57 +8,119 @@ import numpy as np
 from graphsub.kernels.search.rows import Index
 from graphsub.partition.search.coarsening import coarsen, v_cycle
 from graphsub.partition.search.cores import core_image
+from graphsub.partition.search.flows import refine_by_flows
 from graphsub.partition.search.level import Level, Limits, is_feasible, no_rows
 from graphsub.partition.search.refinement import Refiner
 from graphsub.partition.search.repair import repair
 from graphsub.partition.search.splitting import Splitting
 from graphsub.runtime import Deadline
 
-T = dict(C=25, relax=0.7, heat=0.3, small=100, fm=2, lfm=0, revert=2, rheat=1, rrelax=0)
-
 
 @dataclass(frozen=True)
 class Effort:
-    """How much of each step a search makes. It follows the input alone, so results repeat."""
+    """How much of each step a search makes. It never follows the clock, so results repeat."""
 
     starts: int
     cycles: int
     tries: int  # of each bisection
     sweeps: int  # of annealing on a level, at most
     work: float  # of annealing on a level, at most, in passes over its arcs
+    floor: float  # steps of annealing that even a tiny level gets
     flows: bool = False
 
 
 EFFORTS = {
-    "fast": Effort(starts=1, cycles=0, tries=4, sweeps=30, work=1.5),
-    "default": Effort(starts=4, cycles=1, tries=4, sweeps=100, work=5),
-    "strong": Effort(starts=12, cycles=8, tries=8, sweeps=300, work=20, flows=True),
+    "fast": Effort(starts=1, cycles=0, tries=5, sweeps=30, work=1.5, floor=3000),
+    "default": Effort(starts=4, cycles=1, tries=6, sweeps=100, work=4, floor=10_000),
+    "strong": Effort(starts=8, cycles=4, tries=8, sweeps=250, work=10, floor=30_000, flows=True),
 }
+# Up to this many vertices a run takes next to no time, so there are several times as many.
+SMALL, SMALL_STARTS = 64, 8
+# A block is bisected on the first level where each half gets this many vertices.
+BLOCK_VERTICES = 25
+# The first temperature of annealing, in edges of mean weight times the root of the mean degree.
+HEAT = 0.3
+# On a coarse level each cluster gets room for at least this many vertices of mean size.
+LEEWAY = 1.4
+# Flows pay only where less than this share of the vertices is on the boundary.
+THIN = 0.35
+FM_PASSES = 2
 
 
 class LeastCut:
-    """See `Strategy`."""
+    """See `Strategy`.
 
-    def __init__(self, effort: str, deadline: Deadline) -> None:
+    References
+    ----------
+    L. Gottesbüren, T. Heuer, P. Sanders, C. Schulz and D. Seemaier, "Deep multilevel graph
+    partitioning", ESA (2021).
+    """
+
+    def __init__(self, effort: str, deadline: Deadline, *, small: bool = False) -> None:
         self._effort, self._deadline = EFFORTS[effort], deadline
-        self.starts, self.cycles = self._effort.starts, self._effort.cycles
+        self.starts = self._effort.starts * (SMALL_STARTS if small else 1)
+        self.cycles = self._effort.cycles
 
     def cost(self, level: Level, labels: Index) -> float:
         return level.cut(labels)
 
     def start(self, level: Level, rng: np.random.Generator) -> Index:
+        """Partition; under quotas, once more with the cores that a rough partition suggests."""
+        if level.n <= SMALL and self.starts > 1 and rng.random() < 0.5:
+            k = len(level.limits.most)
+            drawn = rng.choice(k, level.n, p=rng.dirichlet(np.ones(k)))
+            labels = np.where(level.fixed >= 0, level.fixed, drawn).astype(np.uint32)
+            repaired = repair(level, labels, rng)
+            return labels if repaired is None else self.refine(level, repaired, rng)
         if not level.quota.any():
             return self._partition(level, rng)
         free = replace(level, tags=no_rows(level.n), quota=np.empty(0))
-        labels = self._partition(free, rng)
-        if is_feasible(level.state(labels)):
-            return labels
+        labels = LeastCut("fast", self._deadline)._partition(free, rng)
+        state = level.state(labels)
+        held = state.held.reshape(len(level.quota), -1).max(axis=1)
+        if (held >= level.quota).all() and level.quota.all():
+            return self.recombine(level, [labels], rng)
         image, count = core_image(level, labels, rng)
-        labels = self._partition(level.contracted(image, count), rng)[image]
+        labels = self._partition(level.contracted(image, count, coarse=True), rng)[image]
         return self.refine(level, labels, rng)
 
+    def recombine(self, level: Level, parents: list[Index], rng: np.random.Generator) -> Index:
+        refine, greedy = partial(self.refine, relax=False), level.skewed and rng.random() < 0.5
+        labels = v_cycle(level, parents[:2], refine, rng, self._deadline, greedy=greedy)
+        if self._effort.flows and level.nets is None:
+            refiner = Refiner(level, labels, rng, self._deadline)
+            if len(refiner.boundary) < THIN * level.n and is_feasible(refiner.state):
+                refine_by_flows(level, labels, rng, self._deadline)
+        return labels
+
+    def refine(
+        self, level: Level, labels: Index, rng: np.random.Generator, *, relax: bool = True
+    ) -> Index:
+        """Anneal, repair and run FM. Feasible labels stay so, and their cut does not rise."""
+        if self._deadline.passed:
+            return labels
+        effort, level = self._effort, relaxed(level) if relax else level
+        refiner = Refiner(level, labels, rng, self._deadline)
+        before, cut = labels.copy(), refiner.cut() if is_feasible(refiner.state) else np.inf
+        sweeps = max(effort.sweeps, int(effort.floor / level.work))
+        refiner.anneal(HEAT, max(effort.work * level.work, effort.floor), sweeps)
+        feasible = refiner.rebalance()
+        refiner.fm(FM_PASSES)
+        if cut == np.inf or (feasible and refiner.cut() <= cut):
+            return labels
+        Refiner(level, before, rng, self._deadline).fm(1)
+        return before
+
+    def finish(self, level: Level, labels: Index, rng: np.random.Generator) -> Index | None:
+        if is_feasible(level.state(labels)):
+            return labels
+        if (repaired := repair(level, labels, rng)) is not None:
+            Refiner(level, repaired, rng, self._deadline).fm(FM_PASSES)
+        return repaired
+
     def _partition(self, level: Level, rng: np.random.Generator) -> Index:
-        levels, images = coarsen(level, rng, 2 * T["C"])
+        greedy = level.skewed and (self.starts == 1 or rng.random() < 0.7)
+        levels, images = coarsen(level, rng, max(2 * BLOCK_VERTICES, SMALL), greedy=greedy)
         splitting, depth = Splitting(level), 0
         labels = np.zeros(levels[-1].n, np.uint32)
         while levels:
@@ -66,44 +128,16 @@ class LeastCut:
             if depth:
                 labels = self.refine(splitting.view(level, depth), labels[images.pop()], rng)
             while depth < splitting.depth and (
-                not (depth and levels) or level.n >= T["C"] * splitting.blocks(depth + 1)
+                not (depth and levels) or level.n >= BLOCK_VERTICES * splitting.blocks(depth + 1)
             ):
-                tries = 1 if self._deadline.passed else self._effort.tries
-                labels = splitting.split(level, labels, depth, tries, rng)
+                # Where the coarsening stalled, a try is expensive.
+                tries = min(self._effort.tries, 1 + 1_000_000 // level.work)
+                labels = splitting.split(
+                    level, labels, depth, 1 if self._deadline.passed else tries, rng
+                )
                 depth += 1
                 labels = self.refine(splitting.view(level, depth), labels, rng)
         return labels
-
-    def recombine(self, level: Level, parents: list[Index], rng: np.random.Generator) -> Index:
-        return v_cycle(level, parents[:2], partial(self.refine, again=True), rng, self._deadline)
-
-    def refine(self, level: Level, labels: Index, rng: np.random.Generator, again: bool = False) -> Index:
-        if self._deadline.passed:
-            return labels
-        effort = self._effort
-        if T["rrelax"] or not again:
-            level = relaxed(level)
-        refiner = Refiner(level, labels, rng, self._deadline)
-        before = None
-        if T["revert"] > (not again) and is_feasible(refiner.state):
-            before = refiner.cut(), labels.copy()
-        if effort.sweeps:
-            refiner.anneal(T["heat"] * (T["rheat"] if again else 1), effort.work * level.work, effort.sweeps)
-        feasible = refiner.rebalance()
-        refiner.fm(T["fm"])
-        if T["lfm"]:
-            refiner.fm(T["lfm"], local=True)
-        if before is not None and (not feasible or refiner.cut() > before[0]):
-            labels = before[1]
-            Refiner(level, labels, rng, self._deadline).fm(1)
-        return labels
-
-    def finish(self, level: Level, labels: Index, rng: np.random.Generator) -> Index | None:
-        if is_feasible(level.state(labels)):
-            return labels
-        if (repaired := repair(level, labels, rng)) is not None:
-            Refiner(level, repaired, rng, self._deadline).fm(2)
-        return repaired
 
 
 def relaxed(level: Level) -> Level:
@@ -111,7 +145,10 @@ def relaxed(level: Level) -> Level:
     if not level.coarse:
         return level
     least, most, fewest = level.limits
-    total, used = level.size.sum(), most > 0
-    above = max(0.0, 2 * T["relax"] * level.unit - (most.sum() - total) / used.sum())
-    below = max(0.0, 2 * T["relax"] * level.unit - (total - least.sum()) / used.sum())
+    total, used = level.unit * level.n, most > 0
+    leeway, clusters = LEEWAY * level.unit, max(1, np.count_nonzero(used))
+    above = max(0.0, leeway - (most.sum() - total) / clusters)
+    below = max(0.0, leeway - (total - least.sum()) / clusters)
+    if not (above or below):
+        return level
     return replace(level, limits=Limits(least - below, most + above * used, fewest))

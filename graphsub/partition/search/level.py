@@ -16,6 +16,9 @@ from graphsub.kernels.search.links import Links, Nets, cut_weight
 from graphsub.kernels.search.rows import Index, Rows
 from graphsub.kernels.search.state import State, tally
 
+# Degrees count as skewed if their root mean square is this many times their mean.
+SKEWED = 1.2
+
 
 class Limits(NamedTuple):
     """What each cluster must hold. If `fewest` is 0 and there is one entry, k is open."""
@@ -72,6 +75,16 @@ class Level:
     @cached_property
     def has_fixed(self) -> bool:
         return bool(self.fixed.max() >= 0)
+
+    @cached_property
+    def skewed(self) -> bool:
+        """Whether some vertices have far more neighbours than most, as in a social network."""
+        degree = np.diff(self.graph.start).astype(np.float64)
+        return bool(self.n * np.square(degree).sum() > (SKEWED * len(self.graph.head)) ** 2)
+
+    def adjacency(self) -> Adjacency:
+        start, head, weight = self.graph
+        return Adjacency(start.astype(np.int64), head.view(np.int32), weight)
 
     def state(self, labels: Index, clusters: int | None = None) -> State:
         """Return the sums for `labels`, which it shares. An open k becomes `clusters`."""

@@ -87,9 +87,7 @@ def mt_kahypar_start(
         edges = Incidence(*level.nets[:5])
         weights = _whole_weights(edges.weight, edges.sizes())
     else:
-        edges = Adjacency(
-            level.graph.start.astype(np.int64), level.graph.head.view(np.int32), level.graph.weight
-        )
+        edges = level.adjacency()
         weights = _whole_weights(edges.edges()[1], 2)
     least, most, _ = level.limits
     total = level.size.sum()

@@ -15,11 +15,12 @@ from graphsub.kernels.search.rows import Index
 from graphsub.partition.problem import Options, Problem
 from graphsub.partition.search.communities.strategy import Communities
 from graphsub.partition.search.components import pack_components
-from graphsub.partition.search.least_cut import LeastCut
+from graphsub.partition.search.least_cut import SMALL, LeastCut
 from graphsub.partition.search.level import Level
 from graphsub.partition.search.mt_kahypar import mt_kahypar_start
 from graphsub.partition.search.packing import pack
 from graphsub.partition.search.population import Population
+from graphsub.partition.search.starts import behind_bridges, core_first
 from graphsub.partition.search.strategy import Strategy
 from graphsub.partition.search.task import Task, whole_level
 from graphsub.runtime import Deadline
@@ -31,7 +32,9 @@ NO_GROUPS = np.empty(0, np.int64)
 GROUP_WORK = 300_000
 PACKING_SECONDS = 10.0
 # Mt-KaHyPar cannot be interrupted. On a graph it gets only what takes it under a second.
-ENGINE_VERTICES, ENGINE_WORK = 64, 150_000
+ENGINE_WORK = 300_000
+# A cap of this many even shares is loose. A rough start within this factor of the best is refined.
+LOOSE, PROMISING = 1.5, 2.0
 # Sums lose edges that are lighter than the heaviest by much more than this.
 WEIGHT_RANGE = 1e4
 
@@ -47,7 +50,7 @@ def strategy_for(problem: Problem, options: Options) -> Strategy:
     """Return the steps that suit the problem's objective."""
     if problem.connected or problem.objective.uses_volume:
         return Communities(problem, options)
-    return LeastCut(options.effort, options.deadline)
+    return LeastCut(options.effort, options.deadline, small=problem.function.n <= SMALL)
 
 
 def search(problem: Problem, options: Options, starts: Sequence[Ints] = ()) -> Found:
@@ -171,7 +174,7 @@ class _Search:
                 break
             task = Task(self._problem, self._whole, np.array([group]))
             population = self._population(task.level)
-            population.add(task.inward(free), improve=wanted > 2)
+            population.add(task.inward(free), cycles=int(wanted > 2))
             if population.members:
                 labels = task.outward(population.members[0].labels)
                 if self.offer(labels):
@@ -190,11 +193,12 @@ class _Search:
         if self._plain_cut and not self._problem.connected:
             packed = pack_components(task.level, self._rng, self._deadline)
             if packed is not None:
-                population.add(packed, improve=False)
+                population.add(packed, cycles=0)
         if not self._is_perfect(population):
-            for labels in [*map(task.inward, starts), *self._other_starts(task.level)]:
+            for labels in [*map(task.inward, starts), *self._engine_starts(task.level)]:
                 population.add(labels)
             population.start(self._strategy.starts)
+            self._try_special_starts(population)
         while self._plain_cut and _clip(population):
             population.start(self._strategy.starts)
         cycles = 0
@@ -210,24 +214,34 @@ class _Search:
         self.offer(best)
         return best
 
+    def _try_special_starts(self, population: Population) -> None:
+        level, fast = population.level, self._options.effort == "fast"
+        if not self._plain_cut or self._is_perfect(population) or not level.graph.head.size:
+            return
+        most, total = level.limits.most, level.size.sum()
+        loose = most.max() >= (total if level.n <= SMALL else LOOSE * total / len(most))
+        for find in [core_first] * (level.n > SMALL) + [behind_bridges] * bool(loose):
+            if self._deadline.passed or (labels := find(level)) is None:
+                continue
+            if level.cut(labels) < (1.1 if fast else PROMISING) * population.cost:
+                labels = np.where(level.fixed >= 0, level.fixed, labels).astype(np.uint32)
+                population.add(labels, cycles=1 if fast else 3)
+
     def _is_perfect(self, population: Population) -> bool:
         return self._plain_cut and population.cost == 0
 
-    def _other_starts(self, level: Level) -> list[Index]:
-        """Return the starts for a least cut that come from other methods."""
+    def _engine_starts(self, level: Level) -> list[Index]:
+        """Return Mt-KaHyPar's starts: on hypergraphs, and for a strong search of a small network."""
         effort, k = self._options.effort, len(level.limits.most)
-        if (
-            not self._plain_cut
-            or level.n <= max(ENGINE_VERTICES, 2 * k)
-            or not level.graph.head.size
-        ):
+        if not self._plain_cut or level.n <= max(SMALL, 2 * k) or not level.graph.head.size:
             return []
         if level.nets is not None:
             calls = 4 if effort == "strong" else 1
         else:
-            small = level.work * math.log2(k) < ENGINE_WORK
+            small = level.skewed and level.work * math.log2(k) < ENGINE_WORK
             calls = int(effort == "strong" and small and self._deadline.remaining > 1)
-        name, thorough = self._problem.objective.name, effort == "strong"
+        name = self._problem.objective.name
+        thorough = effort == "strong" and level.nets is not None
         return [
             mt_kahypar_start(level, name, self._rng, thorough=thorough)
             for _ in range(calls)

@@ -52,7 +52,7 @@ def pack(
         integrality=1,
         bounds=Bounds(0, np.append(allowed * supply[:, None], is_quota)),
         constraints=constraints,
-        options={"time_limit": seconds, "node_limit": nodes},
+        options={"time_limit": seconds, "node_limit": nodes, "presolve": False},
     )
     if result.x is None:
         return None, result.status == 2

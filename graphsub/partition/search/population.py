@@ -13,6 +13,8 @@ from graphsub.runtime import Deadline, parallel_map, thread_count
 
 # Below this many vertices and arcs, threads cost more than they save.
 THREADED_WORK = 20_000
+# A start that costs this many times the best after a V-cycle gets no other.
+HOPELESS = 1.03
 
 
 class Member(NamedTuple):
@@ -49,12 +51,16 @@ class Population:
     def cost(self) -> float:
         return self.members[0].cost if self.members else np.inf
 
-    def add(self, labels: Index, *, improve: bool = True) -> None:
-        """Take in `labels`, repaired if need be, and after a V-cycle if that improves them."""
+    def add(self, labels: Index, *, cycles: int = 1) -> None:
+        """Take in `labels`, repaired if need be, after up to so many V-cycles."""
         found = self._finished(labels.copy(), self._rng)
-        if found is not None and improve and not self._deadline.passed:
+        for _ in range(cycles):
+            if found is None or self._deadline.passed:
+                break
             cycled = self._recombined([found.labels], self._rng)
             found = cycled if cycled is not None and cycled.cost < found.cost else found
+            if found.cost > HOPELESS * self.cost:
+                break
         self._keep([found])
 
     def start(self, count: int) -> None:

@@ -1,5 +1,7 @@
 """Local search on one level: FM passes and annealing."""
 
+import math
+
 import numpy as np
 
 from graphsub.kernels.heap import new_heap
@@ -11,7 +13,14 @@ from graphsub.partition.search.level import Level
 from graphsub.partition.search.repair import rebalance
 from graphsub.runtime import Deadline
 
-T = dict(stiff=0.7, tstiff=0.3, cold=0.25, pat=100, budget=20, hotexp=0.5, lpat=20, lb=8, mingain=2)
+# FM gives up after this many moves without gain, and a pass after so many sweeps' work.
+LEAST_PATIENCE, MOST_PATIENCE, FM_WORK = 25, 100, 20
+# A pass that gains less than this share of an edge for each boundary vertex is the last.
+LEAST_GAIN = 0.002
+# The last temperature, in edges of mean weight and as a share of the heat.
+COLD = 0.25
+# What the first vertex too many, or member too few, adds to a price, in first temperatures.
+STIFFNESS, TAG_STIFFNESS = 0.7, 0.3
 
 
 class Refiner:
@@ -41,33 +50,35 @@ class Refiner:
         """Mend what single moves can, and return whether the partition is feasible."""
         return rebalance(self._level, self.state, self._links, self._rng)
 
-    def fm(self, passes: int, *, local: bool = False) -> None:
-        """Run FM from the whole boundary at once, or from a few of its vertices at a time."""
+    def fm(self, passes: int) -> None:
+        """Run FM from the whole boundary. The cut does not rise, and no demand suffers."""
         level, n = self._level, self._level.n
-        heap, space = new_heap(n), np.empty((6, n + 1), np.uint32)
+        heap, flags, space = (
+            new_heap(n),
+            np.empty((2, n), np.bool_),
+            np.empty((4, n + 1), np.uint32),
+        )
         last_parked = np.empty(len(self.state.load), np.uint32)
-        scratch = Scratch(space[0], space[1], space[2], last_parked, space[3], space[4], space[5])
+        scratch = Scratch(flags[0], flags[1], space[0], last_parked, space[1], space[2], space[3])
         for _ in range(passes):
             seeds = self._rng.permutation(self.boundary)
             if self._deadline.passed or not len(seeds):
                 return
-            space[:2] = 0
-            batch, patience = n, min(max(len(seeds) // 5, 25), T["pat"])
-            if local:
-                batch, patience = T["lb"], T["lpat"]
-            budget = min(T["budget"] * level.work + 100_000, 16 * LONGEST_CALL)
+            flags[:] = False
+            patience = min(max(len(seeds) // 5, LEAST_PATIENCE), MOST_PATIENCE)
+            budget = min(FM_WORK * level.work + 100_000, 16 * LONGEST_CALL)
             arrays = level.graph, level.nets, self.state, self._links, heap, scratch
-            if fm_pass(*arrays, seeds, batch, patience, budget) <= T['mingain'] * 1e-3 * self._edge * len(seeds):
+            if fm_pass(*arrays, seeds, patience, budget) <= LEAST_GAIN * self._edge * len(seeds):
                 return
 
     def anneal(self, heat: float, work: float, most_sweeps: int) -> None:
         """Cool down from `heat`, in about `work` steps. The result may break sizes and quotas."""
         level = self._level
         degree = len(level.graph.head) / level.n
-        hot, cold = heat * self._edge * degree ** T["hotexp"], T["cold"] * heat * self._edge
+        hot, cold = heat * self._edge * math.sqrt(degree), COLD * heat * self._edge
         prices = np.zeros(len(self.state.load)), np.zeros(len(level.quota))
-        stiffness = T["stiff"] * hot / level.unit**2
-        tag_stiffness = T["tstiff"] * hot * (level.n / level.count.sum()) ** 2
+        stiffness = STIFFNESS * hot / level.unit**2
+        tag_stiffness = TAG_STIFFNESS * hot * (level.n / max(level.count.sum(), 1.0)) ** 2
         progress = 0.0
         while progress < 1 and not self._deadline.passed:
             progress = anneal(

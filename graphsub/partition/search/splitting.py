@@ -13,15 +13,13 @@ from graphsub.kernels.search.bisection import Blocks, bisect_blocks, keep_inner
 from graphsub.kernels.search.rows import RANDOM_BITS, Index, Rows
 from graphsub.partition.search.level import Level, Limits, no_rows
 
-T = dict(exp=0.5)
-
 
 def _middles(bounds: Ints) -> Ints:
     return (bounds[:-1] + bounds[1:]) // 2
 
 
 class Splitting:
-    """The blocks at every depth, and the sizes that leave room for the later bisections."""
+    """The blocks at every depth, and the sizes that each must have."""
 
     def __init__(self, level: Level) -> None:
         least, most, fewest = level.limits
@@ -37,11 +35,8 @@ class Splitting:
         self._limits: list[Limits] = []
         self._even: list[Floats] = []
         for bounds in self._bounds:
-            first, width = bounds[:-1], np.diff(bounds)
-            share = (1 + np.log2(width)) ** -T["exp"]
-            sums = np.zeros((4, k))
+            first, sums = bounds[:-1], np.zeros((4, k))
             sums[:3, first] = np.add.reduceat([least, most, even], first, axis=1)
-            sums[:2, first] += (1 - share) * (sums[2, first] - sums[:2, first])
             sums[3, first] = np.maximum.reduceat(fewest, first)
             self._limits.append(Limits(sums[0], sums[1], sums[3]))
             self._even.append(sums[2])

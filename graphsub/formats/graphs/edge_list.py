@@ -56,7 +56,7 @@ def read_edge_list(path: PathLike, text: str, options: Options) -> EdgeList:
         _refuse_counts(table.rows)
     chosen = choose_ends(table, options)
     ends = [table.rows.column(column) for column in chosen]
-    if not own and min(end.codes.min() for end in ends) < 0:
+    if not own and len(fields.words) > 1 and min(end.codes.min() for end in ends) < 0:
         whole = [end.as_whole() for end in ends]  # 7.0 is 7 if all ends are whole numbers
         ends = whole if min(end.codes.min() for end in whole) >= 0 else ends
         _note_stray_name(ends)

@@ -167,7 +167,7 @@ def _ends_follow(*columns: Column) -> bool:
         return False
     shared, outgrows = np.count_nonzero(np.isin(first, u)), first.max() > u.max()
     counts = (np.diff(first) == 1).all() and len(np.unique(u)) < len(u) and (outgrows or not shared)
-    apart = outgrows and 10 * shared < min(len(u), 3 * np.count_nonzero(np.isin(v, u)))
+    apart = outgrows and 10 * shared < min(len(u), 3 * int(np.isin(v, u).sum()))
     return bool(counts or (apart and len(np.unique(first)) > 2))
 
 

@@ -76,11 +76,13 @@ class GraphContraction(Contraction):
         n = self.count
         if np.count_nonzero(np.diff(self._graph.start) <= 2) < MANY_THIN:
             return None
-        last, following, labels = np.empty((3, n), np.int32)
+        last, following, labels = (np.empty(n, np.int32) for _ in range(3))
         ends, scores, rank = np.empty((n, 2), np.int32), np.empty(n), np.empty(n, np.int64)
-        scratch = np.empty_like(ends), np.empty((n, 2)), last, following
+        slots = np.empty_like(ends), np.empty((n, 2))
         loop = -1 if loop is None else loop
-        rows = contraction.merge_along_paths(*self._arrays, loop, *scratch, ends, scores)
+        rows = contraction.merge_along_paths(
+            *self._arrays, loop, slots[0], slots[1], last, following, ends, scores
+        )
         merge = Merge(labels, contraction.follow_chains(last, following, rank, labels))
         return FlatMerges(rank, ends[:rows], scores[:rows]), merge
 
@@ -144,7 +146,7 @@ class GraphContraction(Contraction):
 
     def _order(
         self, bound: float, first: int, length: int
-    ) -> tuple[NDArray[np.uint32], Floats, Ints, Mask | None]:
+    ) -> tuple[NDArray[np.uint32], Floats, Mask | None]:
         """Return an order, `length` attachments, and the best prefix if it looks below `bound`."""
         n = self.count
         order, attachment = np.empty(n, np.uint32), np.empty(length)
@@ -154,8 +156,8 @@ class GraphContraction(Contraction):
             scratch = np.zeros(n), np.zeros(n, np.uint8), np.empty(n, np.uint32)
             heap = new_heap(slots)
             buckets = np.zeros(levels, np.uint32), np.empty((pushes + 1, 2), np.uint32)
-            arguments = *self._arrays, self.scores, bound, first, order, attachment
-            arguments += *scratch, *heap, *buckets
+            request = *self._arrays, self.scores, bound, first, order, attachment
+            arguments = *request, *scratch, *heap, *buckets
             return interruptible(
                 lambda: orderings.maximum_adjacency_order(*arguments), long=self._long
             )

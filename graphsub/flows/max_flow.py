@@ -5,6 +5,7 @@ import numpy as np
 from graphsub.arrays import Floats, Ids, Mask
 from graphsub.graphs.adjacency import LONG_PASS
 from graphsub.kernels.cuts import max_flow as kernels
+from graphsub.kernels.heap import Index
 from graphsub.runtime import interruptible, stop_if_abandoned
 
 # Arcs scanned between two chances for Ctrl-C.
@@ -115,5 +116,5 @@ class MaxFlow:
         return side, kernels.cut_capacity(self._network, self._capacity, self._terminal, side)
 
 
-def _indices(count: int) -> kernels.Index:
+def _indices(count: int) -> Index:
     return np.zeros(count, np.uint32)

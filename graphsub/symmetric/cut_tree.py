@@ -124,7 +124,8 @@ class _Gusfield:
         return np.asarray(np.arange(len(self._cost)) == parent)
 
     def _parents(self) -> Ints:
-        return self._tree[gusfield.OWNER].take(self._tree[gusfield.HOOK, :-1])
+        parents: Ints = self._tree[gusfield.OWNER].take(self._tree[gusfield.HOOK, :-1])
+        return parents
 
     def edges(self) -> tuple[Ids, Floats]:
         """Return the tree's edges that cost more than the empty set, and by how much."""

@@ -92,7 +92,6 @@ def large():
     random.seed(0)
     graphs = {
         "geometric": ig.Graph.GRG(125_000, 0.0064),
-        "preferential attachment": ig.Graph.Barabasi(200_000, 5),
         "planted": ig.Graph.SBM((np.eye(100) * 0.014 + 6e-5).tolist(), [1000] * 100),
     }
     header("Graph", "Edges", "Modularity, fast", "Leiden", "Time / Leiden", "Normalized, k = 16")

@@ -15,7 +15,7 @@ import typer
 
 from graphsub.cli._shared.input import Input, with_input
 from graphsub.cli._shared.output import JsonFlag, option, print_json, print_table, progress_bar, say
-from graphsub.cli._shared.request import _sizes, parse_shares
+from graphsub.cli._shared.request import parse_shares, parse_sizes
 from graphsub.errors import InputError
 
 if TYPE_CHECKING:
@@ -184,7 +184,7 @@ def _parsed(given: dict[str, Any], home: Path) -> dict[str, Any]:
         by_group = any("=" in text for text in given["t"])
         given["t"] = parse_shares(given["t"]) if by_group else _numbers(given["t"], "-t", float)
     for name in {"min_size", "max_size"} & given.keys():
-        given[name] = _sizes(given[name], "--" + name.replace("_", "-"))
+        given[name] = parse_sizes(given[name], "--" + name.replace("_", "-"))
     if given.pop("no_vertex_weights", False) and given.setdefault("vertex_weights", False):
         raise InputError("--vertex-weights and --no-vertex-weights contradict each other")
     if home != Path():

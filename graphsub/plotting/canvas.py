@@ -7,20 +7,17 @@ text that a user wrote through `literal`, and write it with `save_figure`.
 from __future__ import annotations
 
 import importlib.util
-import logging
 import os
 import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graphsub.errors import InputError
+from graphsub.errors import InputError, warn
 from graphsub.formats.files import atomic_write, check_writable
 from graphsub.names import visible
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-logger = logging.getLogger(__name__)
 
 SUFFIXES = (".png", ".svg", ".pdf")
 
@@ -69,4 +66,4 @@ def save_figure(figure: Figure, path: str | os.PathLike[str], dpi: int = 130) ->
         warnings.simplefilter("always", UserWarning)
         figure.savefig(temporary, dpi=dpi)
     if any("missing from" in str(warning.message) for warning in caught):
-        logger.warning("the font lacks some characters of the names in %s", path)
+        warn(f"the font lacks some characters of the names in {path}")

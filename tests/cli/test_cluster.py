@@ -215,3 +215,17 @@ def test_the_penguins(data):
     found = json.loads(run("cluster", data / "penguins.csv", "-k", 3, *asked, "--json").stdout)
     assert found["share"] >= 0.9
     assert min(found["sizes"]) > 40
+
+
+def test_a_weak_bound_on_modularity_is_put_in_words():
+    ran = run("cluster", KARATE, "--objective", "modularity", "--effort", "fast")
+    assert "optimum" in ran.stdout
+
+
+def test_the_advice_helps_on_the_email_network(data):
+    asked = "cluster", data / "email-Eu-core.txt", "-k", 5, "--no-prices"
+    assert "--objective modularity" in run(*asked).stderr
+    for more in [], ["--imbalance", 0.1]:
+        found = json.loads(run(*asked, "--objective", "modularity", *more, "--json").stdout)
+        assert max(found["sizes"]) < found["n"] / 2
+        assert found["notes"] == []

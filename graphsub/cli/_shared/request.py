@@ -126,8 +126,8 @@ class Demands:
             "min_group_size": self.min_group_size,
             "require": self.require,
             "imbalance": self.imbalance,
-            "min_size": _sizes(self.min_size, "--min-size"),
-            "max_size": _sizes(self.max_size, "--max-size"),
+            "min_size": parse_sizes(self.min_size, "--min-size"),
+            "max_size": parse_sizes(self.max_size, "--max-size"),
             "vertex_weights": False if self.no_vertex_weights else self.vertex_weights,
             "connected": self.connected,
         }
@@ -222,7 +222,8 @@ def parse_shares(given: list[str] | None) -> float | dict[str, float] | None:
     return shares if named else shares[""]
 
 
-def _sizes(text: str | None, flag: str) -> float | list[float] | None:
+def parse_sizes(text: str | None, flag: str) -> float | list[float] | None:
+    """Return the one size, or the size of each cluster, that the option `flag` gives."""
     if text is None:
         return None
     try:

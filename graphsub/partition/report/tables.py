@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from graphsub.arrays import Floats
+from graphsub.constraints.connectivity import piece_counts
 from graphsub.names import label_text
 from graphsub.partition.report.page import Block, Table, counted, figure, percent
 
@@ -73,20 +74,23 @@ def cluster_stabilities(report: PartitionReport) -> Floats | None:
 
 def loose_clusters_note(report: PartitionReport) -> str | None:
     """Return a note on the clusters that have more than half as many components as vertices."""
-    if report.components is None or report.isolated is None or report.modularity is None:
+    problem, edges = report._problem, report._problem.function._edges()
+    if edges is None or report.components is None or report.isolated is None or not edges.m:
         return None
-    tied = report.sizes - report.isolated
-    loose = np.flatnonzero((report.sizes > 2) & ((2 * report.components > tied + 1) | (tied == 0)))
-    if not len(loose):
+    sizes, pieces = report.sizes, report.components + report.isolated
+    if problem.objective.uses_volume:  # vertices without edges are filler
+        sizes, pieces = sizes - report.isolated, report.components
+    if not len(loose := np.flatnonzero(2 * pieces > sizes + 1)):
         return None
-    names, worst = _names(report), loose[report.sizes[loose].argmax()]
-    which = f"Cluster {names[worst]} has"
+    name = _names(report)[loose[sizes[loose].argmax()]]
+    which = f"Cluster {name} has"
     if len(loose) > 1:
-        which = f"Cluster {names[worst]} and {counted(len(loose) - 1, 'other')} have"
-    advice = "--objective modularity gives clusters that hold together"
-    if report._problem.objective.uses_volume:
-        advice = "looser demands or a smaller k give clusters that hold together"
-    return f"{which} almost no internal ties; {advice}"
+        which = f"Cluster {name} and {counted(len(loose) - 1, 'other')} have"
+    whole = piece_counts(edges, np.zeros_like(report.labels), 1)[0] == 1
+    cures = ["--connected" if whole else "--connected --largest-component"]
+    if report.modularity is not None and not problem.objective.uses_volume:
+        cures.insert(0, "--objective modularity")
+    return f"{which} almost no internal ties; cluster with {', or with '.join(cures)}"
 
 
 def _make_up(report: PartitionReport, full: bool) -> Iterator[Block]:

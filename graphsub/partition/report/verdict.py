@@ -57,7 +57,7 @@ class Measure(NamedTuple):
 
     def bound_text(self, bound: float, *, upper: bool) -> str:
         """Return `bound`, rounded so that it stays one."""
-        scaled = self.scale * bound
+        scaled = float(self.scale * bound)
         if not scaled.is_integer() and math.isfinite(scaled):
             rounding = decimal.ROUND_CEILING if upper else decimal.ROUND_FLOOR
             scaled = float(decimal.Context(self.digits, rounding).create_decimal(repr(scaled)))

@@ -43,9 +43,14 @@ def command(
     method: MethodOption = "auto",
     effort: EffortOption = "default",
     budget: Budget,
-    no_prices: Annotated[
-        bool, typer.Option("--no-prices", help="Skip the further run that prices each demand.")
-    ] = False,
+    prices: Annotated[
+        bool | None,
+        typer.Option(
+            "--prices/--no-prices",
+            help="Price each demand by a further run; by default unless it is plain balance alone.",
+            show_default=False,
+        ),
+    ] = None,
     output: Annotated[
         Path | None,
         option(
@@ -83,12 +88,13 @@ def command(
     problem = resolve_problem(f, k, t=shares, **asked)
     names, labels = earlier or ([], None)
     options = resolve_options(problem, method=method, effort=effort, start=labels, **limits)
+    if prices is None:  # plain partitioning should get all the time that there is
+        prices = problem.demands != ("sizes",) or problem.numbered
     with progress_and_gap("clustering") as hooks:
         options = replace(options, **hooks)
-        if no_prices:
-            result, without = solve(problem, options), {}
-        else:
-            result, without = solve_and_price(problem, options)
+        result, without = (
+            solve_and_price(problem, options) if prices else (solve(problem, options), {})
+        )
     report = PartitionReport(
         problem if problem.k is None else replace(problem, k=result.k),  # lemma1 may reach fewer
         padded(names, result.k),

@@ -59,7 +59,8 @@ def command(
     assert isinstance(last._problem, Problem)
     if json:
         edges = f._edges()
-        fields = {"n": f.n, "m": edges and edges.m, "k": k, "objective": last.objective}
+        fields: dict[str, Any] = {"n": f.n, "m": edges and edges.m, "k": k}
+        fields["objective"] = last.objective
         fields["absent"] = {label_text(group): count for group, count in last.absent.items()}
         rows = [_level_fields(t, partition) for t, partition in found.items()]
         print_json(fields | record_fields(f) | {"levels": rows, "unmet": unmet})

@@ -66,7 +66,7 @@ def command(
     clusters, labels = cluster_slots(f, written_clusters(source, f, partition, cluster_column), k)
     if k is None and 0 in clusters and (gaps := set(range(len(clusters))).difference(clusters)):
         logger.info("no vertex is in cluster %d; with -k, an empty cluster is a fault", min(gaps))
-    earlier = start and cluster_slots(f, written_clusters(source, f, start), None)
+    earlier = None if start is None else cluster_slots(f, written_clusters(source, f, start), None)
     asked = demands.arguments(source, f, clusters)
     problem, shown = resolve_judged(f, clusters, k, asked.pop("groups"), shares, asked)
     solved = None

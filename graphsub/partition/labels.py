@@ -95,7 +95,8 @@ def _in_our_order(
 
 
 def _from_members(f: SetFunction, clusters: Sequence[Collection[Any]]) -> Ints:
-    index, labels, strangers = NameIndex(f.names), np.full(f.n, -1), []
+    index, labels = NameIndex(f.names), np.full(f.n, -1)
+    strangers: list[Hashable] = []
     for number, members in enumerate(clusters):
         for name in members:
             try:
@@ -126,7 +127,11 @@ def _cluster_name(f: SetFunction, label: Any) -> int | str:
         return int(label) if label.isascii() and label.isdecimal() and len(label) < 19 else label
     if isinstance(label, int | np.integer | np.bool_):
         return int(label)
-    if isinstance(label, float | np.floating) and abs(label) < EXACT_INTEGERS and label % 1 == 0:
+    if (
+        isinstance(label, float | np.floating)
+        and abs(float(label)) < EXACT_INTEGERS
+        and label % 1 == 0
+    ):
         return int(label)  # as numpy.loadtxt reads a partition file
     raise _no_partition(f, f"the label {label!r}")
 

@@ -121,7 +121,7 @@ def _draw_clusters(axes: Axes, report: PartitionReport, row: int, host: int) -> 
         name = literal(label_text(report.groups[row]), 20)
         entries.append(legend_dot(f"{ringed} {name}", "white", MARK))
     if entries:
-        place = {"loc": "upper center", "bbox_to_anchor": (0.5, below)}
+        place: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, below)}
         axes.legend(handles=entries, ncols=4 - (below < 0), frameon=False, fontsize=8.5, **place)
     return caption
 

@@ -229,3 +229,11 @@ def test_the_advice_helps_on_the_email_network(data):
         found = json.loads(run(*asked, "--objective", "modularity", *more, "--json").stdout)
         assert max(found["sizes"]) < found["n"] / 2
         assert found["notes"] == []
+
+
+def test_plain_balance_is_priced_only_on_request(line):
+    def priced(*options):
+        return list(json.loads(run("cluster", line, "-k", 2, *options, "--json").stdout)["prices"])
+
+    assert priced("--imbalance", 0) == priced("--max-size", "3,1", "--no-prices") == []
+    assert priced("--imbalance", 0, "--prices") == priced("--max-size", "3,1") == ["sizes"]

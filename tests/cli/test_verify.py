@@ -1,8 +1,10 @@
 import json
 import re
+from contextlib import nullcontext
 
 import pytest
 
+from graphsub.cli._shared import request
 from tests.cli.clustering import KARATE, path_files, run
 
 
@@ -84,3 +86,13 @@ def test_all_three_commands_note_a_percentage_and_use_an_instances_weights(comma
     else:
         sizes = [found.get("levels", [found])[0]["sizes"] for found in (weighed, counted)]
         assert sizes == [[3, 1], [2, 2]]
+
+
+def test_the_bar_shows_the_gap_closing(tmp_path, monkeypatch):
+    shown = []
+    monkeypatch.setattr(request, "progress_bar", lambda _: nullcontext(lambda *a: shown.append(a)))
+    (tmp_path / "halves.part").write_text("0\n" * 17 + "1\n" * 17)
+    run("verify", KARATE, tmp_path / "halves.part", "--imbalance", 0, "--certify")
+    closed = [update[0] for update in shown if "gap" in str(update)]
+    assert closed == sorted(closed)
+    assert closed[0] < closed[-1] <= 1

@@ -13,7 +13,6 @@ import typer
 
 from graphsub.cli._shared.output import JsonFlag, option, print_json, say
 from graphsub.errors import InputError
-from graphsub.partition.report.page import counted as counted
 
 if TYPE_CHECKING:
     from graphsub.partition.report.figures import PartitionReport

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -178,7 +178,7 @@ class Budget:
 
 
 @contextmanager
-def progress_and_gap(title: str) -> Iterator[dict[str, Callable[..., None]]]:
+def progress_and_gap(title: str) -> Iterator[dict[str, Any]]:
     """Yield the fields of `Options` that move one bar: first with the search, then with the gap."""
     from graphsub.rounding import relative_gap
 

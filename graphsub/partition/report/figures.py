@@ -242,7 +242,7 @@ class PartitionReport:
         return None if self._records is None else self._records._describe_clusters(self.labels)
 
     def _by_vertex(self) -> dict[str, list[Any]]:
-        columns = {"vertex": list(self._problem.function.names)}
+        columns: dict[str, list[Any]] = {"vertex": list(self._problem.function.names)}
         columns["cluster"] = self.clusters[self.labels].tolist()
         if self._groups is not None:
             labels = [*self._groups.labels, None]

@@ -89,6 +89,7 @@ def partition_report(
     earlier = None if start is None else cluster_slots(f, start, k or len(clusters))
     if solved is not None and earlier is not None:  # a result keeps the places of its start
         clusters = padded(earlier[0], len(clusters))
+    shown: dict[str, Any]
     if isinstance(answered, Problem) and not demands and groups is t is k is None:
         problem, shown = replace(answered, function=f), {}
     else:
@@ -135,7 +136,7 @@ def resolve_judged(
                 "group, min_group_size and require need t, the share that one cluster must hold"
             )
         shown["listed"], groups = resolve_quotas(f, groups, 1.0), None
-    bounds = [asked.get(name) for name in SIZE_BOUNDS]
+    bounds: list[Any] = [asked.get(name) for name in SIZE_BOUNDS]
     weights = asked.get("vertex_weights")
     if all(bound is None for bound in bounds) and weights is not None and weights is not False:
         shown["weights"] = resolve_vertex_weights(f, asked.pop("vertex_weights"))

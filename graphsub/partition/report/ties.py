@@ -61,7 +61,7 @@ class Ties:
     @cached_property
     def isolated(self) -> Mask:
         """By vertex, whether it has no edge."""
-        return np.bincount(self.vertex, minlength=len(self.labels)) == 0
+        return np.asarray(np.bincount(self.vertex, minlength=len(self.labels)) == 0)
 
     def internal_weights(self) -> Floats:
         """Return, by cluster, the weight of the edges inside it."""

@@ -198,6 +198,9 @@ def _completed(request: dict[str, Any]) -> dict[str, Any]:
         raise InputError("name the folder for the saved runs with --out")
     if isinstance(request.get("memory_limit"), str):
         request["memory_limit"] = _mebibytes(request["memory_limit"])
+    for name in "k", "seeds":
+        if isinstance(request.get(name), str):  # a range, as on the command line
+            request[name] = _numbers([request[name]], name, int)
     other = {"k", "objective", "source"} & request.keys() or request.get("problem") == "cooperative"
     solvers = request.get("solvers", "graphsub" if other else "graphsub,igraph")
     if isinstance(solvers, str):

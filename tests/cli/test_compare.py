@@ -105,7 +105,7 @@ def test_an_experiment_file_with_a_bound(compare, tmp_path):
     (home / "mine.py").write_text("def split(f, at):\n    return [v < at for v in range(f.n)]\n")
     (home / "run.toml").write_text(
         'instances = ["*.gml"]\nsolvers = ["mine.py:split:at=17"]\nk = 2\nimbalance = 0.03\n'
-        'seeds = [1, 2]\ncertify = true\nout = "runs"\n'
+        'seeds = "1-2"\ncertify = true\nout = "runs"\n'
     )
     invoke = lambda *words: CliRunner().invoke(app, ["compare", "paper/run.toml", *words])  # noqa: E731
     assert "3 runs are due" in invoke("--dry-run").stdout

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from graphsub.comparison.running.store import identity
 from graphsub.comparison.running.tasks import QUESTION, TOLERANCE, Row, exceeds, failure
@@ -68,8 +69,8 @@ def grouped(rows: Iterable[Row], *names: str) -> list[list[Row]]:
     return list(groups.values())
 
 
-def first(rows: Iterable[Row], name: str) -> float | None:
-    """Return the first number that the rows have in a column."""
+def first(rows: Iterable[Row], name: str) -> Any:
+    """Return the first value that the rows have in a column."""
     return next((row[name] for row in rows if row[name] is not None), None)
 
 

@@ -71,7 +71,8 @@ class Case:
 
     @property
     def bound(self) -> float | None:
-        return first(self.rows, "bound")
+        bound: float | None = first(self.rows, "bound")
+        return bound
 
     @property
     def tried(self) -> bool:
@@ -126,6 +127,11 @@ def _section(rows: list[Row], order: Sequence[str]) -> Section:
     rank = {name: at for at, name in enumerate(order)}
     by_solver = sorted(grouped(rows, "solver"), key=lambda own: rank.get(own[0]["solver"], 0))
     for own in grouped(rows, "instance"):
+        # A run that died before it had read the instance does not know of its vertex weights.
+        weights = first((row for row in own if row["n"] is not None), "vertex_weights")
+        for row in own:
+            if row["n"] is None and row["vertex_weights"] is None:
+                row["vertex_weights"] = weights
         _tell_apart(own, "instance", _INSTANCE)
     for own in by_solver:
         if any(grouped(case, *_SOLVER)[1:] for case in grouped(own, "instance", *GRID)):

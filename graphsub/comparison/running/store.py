@@ -140,6 +140,8 @@ def _is_sound(record: Row) -> bool:
         and all(isinstance(record[name], str) for name in _TEXTS)
         and all(math.isfinite(record[name]) for name in _NUMBERS if record.get(name) is not None)
         and not (solved and None in (record["cost"], record["seconds"]))
+        and (record["status"] != "imbalanced" or math.isfinite(record["balance"]))
+        and isinstance(record.get("settings") or {}, dict)
     )
 
 

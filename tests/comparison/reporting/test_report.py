@@ -107,6 +107,11 @@ def test_unlike_runs_are_not_mixed():
     assert (cut.solvers, km1.measure) == (["x (x 1)", "x (x 2)"], "km1")
 
 
+def test_a_run_that_died_before_reading_stays_in_its_case():
+    died = run("a", "y", None, None, "error", n=None)
+    assert len(section_of(run("a", "x", 1, vertex_weights="weight"), died).cases) == 1
+
+
 @pytest.mark.parametrize("known", ["optimum", "best_known"])
 def test_a_known_cost_disproves_a_bound(known):
     assert judged([run("a", "x", 10, lower_bound=10, **{known: 9})])[0]["status"] == "wrong"

@@ -55,7 +55,8 @@ MARKS = {
     "∞": ("ok",),
     "imbalanced": ("imbalanced",),
     "timeout": ("timeout",),
-    "failed": ("error", "wrong", "unsupported"),
+    "failed": ("error", "wrong"),
+    "unsupported": ("unsupported",),
 }
 _MARK_WIDTH = 0.22
 

@@ -10,7 +10,7 @@ import numpy as np
 from graphsub.arrays import Ints
 from graphsub.errors import warn
 from graphsub.graphs.adjacency import Adjacency
-from graphsub.partition.bounds import branching, checker, unbounded
+from graphsub.partition.bounds import branching, cheap_cuts, checker, unbounded
 from graphsub.partition.bounds.subset_dp import OutOfTime, optimal_labels
 from graphsub.partition.bounds.tree_packing import TREES_A_LANE, TreePacking, tree_cost
 from graphsub.partition.bounds.unbounded import plain_bound
@@ -37,13 +37,14 @@ class Budget(NamedTuple):
     trees: tuple[int, int] = 0, 0  # the fewest and the most, whatever the work
     eigenvalue_vertices: float = 0
     eigenvalue_steps: int = 0
+    listing_work: float = 0
 
 
 BUDGETS = {
     "fast": Budget(),
     "default": Budget(0, 40, 2e6, 2e6, (0, 240), 200, 40),
     "strong": Budget(0, 64, 1e7, 2e7, (96, 2000), 600, 120),
-    "certify": Budget(14, 64, 2e8, 7e9, (96, 100_000), math.inf, 600),
+    "certify": Budget(14, 64, 2e8, 7e9, (96, 100_000), math.inf, 600, 2e8),
 }
 
 
@@ -118,7 +119,7 @@ class Certifier:
         elif problem.sizes is not None and self._tree_cost < math.inf:
             steps += [self._by_branching, self._by_sizes, *[self._by_knapsack] * had_none]
         elif self._options.certify or problem.demands not in ((), ("groups",)):
-            steps += [self._by_branching]
+            steps += [self._by_branching, self._by_listing]
         for step in steps:
             if not self.proved and not self._deadline.passed:
                 step()
@@ -171,6 +172,16 @@ class Certifier:
             )
             self._offer_labels(labels)
             self._offer(value, "exact")
+
+    def _by_listing(self) -> None:
+        problem, work = self._problem, self._budget.listing_work
+        if problem.function.n * self._tree_cost < work and cheap_cuts.applies(problem):
+            labels, optimal = cheap_cuts.enumerate_partitions(
+                problem, self._labels, self._deadline, work
+            )
+            self._offer_labels(labels)
+            if optimal:
+                self._offer(self._cost, "exact")
 
     def _by_sizes(self) -> None:
         """Start with trees, turn to the eigenvalues, and give the trees the time that is left."""

@@ -13,6 +13,7 @@ import numpy as np
 
 from graphsub.arrays import Floats, Ints, Mask
 from graphsub.flows.max_flow import MaxFlow
+from graphsub.graphs.adjacency import Adjacency
 from graphsub.partition.bounds.checker import common_divisor
 from graphsub.partition.problem import Problem
 from graphsub.runtime import Deadline
@@ -26,10 +27,16 @@ class _Spent(Exception):
     """The work or the time is used up."""
 
 
+def applies(problem: Problem) -> bool:
+    """Whether `problem` asks for the cut of a graph, into interchangeable clusters of any size."""
+    is_cut = isinstance(problem.function._edges(), Adjacency) and not problem.objective.uses_volume
+    return is_cut and problem.sizes is None and not problem.numbered
+
+
 def enumerate_partitions(
     problem: Problem, labels: Ints, deadline: Deadline, work: float = math.inf
 ) -> tuple[Ints, bool]:
-    """Improve `labels`, whose clusters must be interchangeable. Say whether the result is optimal.
+    """Improve `labels`, and say whether the result is optimal.
 
     Notes
     -----

@@ -6,7 +6,7 @@ from dataclasses import replace
 from graphsub.arrays import Ints
 from graphsub.errors import InputError
 from graphsub.graphs.adjacency import Adjacency
-from graphsub.partition.bounds.branching import branch_and_bound
+from graphsub.partition.bounds import branching, cheap_cuts
 from graphsub.partition.bounds.certify import Certifier
 from graphsub.partition.bounds.subset_dp import MOST_ELEMENTS, OutOfTime, optimal_labels
 from graphsub.partition.objectives import Modularity, NormalizedCut
@@ -103,9 +103,9 @@ def _by_subsets(problem: Problem, options: Options, labels: Ints | None) -> Outc
 def _by_branching(
     problem: Problem, options: Options, labels: Ints | None, work: float = math.inf
 ) -> Outcome:
-    if problem.function.n > MOST_BRANCHING_VERTICES or isinstance(problem.objective, Modularity):
+    if problem.function.n > MOST_BRANCHING_VERTICES or not branching.applies(problem):
         return None, -math.inf
-    return branch_and_bound(problem, labels, options.deadline, work)
+    return branching.branch_and_bound(problem, labels, options.deadline, work)
 
 
 def _by_brief_branching(problem: Problem, options: Options, labels: Ints | None) -> Outcome:
@@ -120,11 +120,11 @@ def _among_near_ties(problem: Problem, options: Options, labels: Ints | None) ->
 
 
 def _by_listing(problem: Problem, options: Options, labels: Ints | None) -> Outcome:
-    from graphsub.partition.bounds.cheap_cuts import enumerate_partitions
-
-    if labels is None or problem.sizes is not None or problem.numbered:
+    if labels is None or not cheap_cuts.applies(problem):
         return None, -math.inf
-    found, optimal = enumerate_partitions(problem, labels, options.deadline, LISTING_WORK)
+    found, optimal = cheap_cuts.enumerate_partitions(
+        problem, labels, options.deadline, LISTING_WORK
+    )
     return found, problem.cost(found) if optimal else -math.inf
 
 

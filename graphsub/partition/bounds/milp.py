@@ -6,6 +6,7 @@ is proved optimal only when no other one lies within that tolerance of beating i
 """
 
 import math
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -104,7 +105,10 @@ class _Program:
             self._x = self._variables(self._graph.n, self._slots.k)
             self._add_clusters()
             self._add_demands()
+        self._reduced = self.weights
         if isinstance(rows, Triangles):
+            assert self._model is not None
+            self._reduced = self.weights + rows.multipliers @ self._model.rows(rows.corners)
             self._add_triangles(rows.corners[rows.multipliers > 0] if self._has_x else rows.corners)
         else:
             for load, demand in rows:  # HiGHS drops tiny entries, so raise them
@@ -126,15 +130,17 @@ class _Program:
         cutoff = ((best - common_divisor(self.weights)) / size + 2 * TOLERANCE) * SCALE
         for matrix, _, _ in self._blocks:
             matrix.resize(matrix.shape[0], len(cost))
+        # Presolving gains little here, and undoing it can make HiGHS print to standard output.
+        options = {"mip_rel_gap": 0.0, "presolve": False, "objective_bound": cutoff}
         program = {
             "integrality": self._integer,
-            "bounds": Bounds(0, 1),
+            "bounds": Bounds(*self._ranges(best + TOLERANCE * size)),
             "constraints": [LinearConstraint(*block) for block in self._blocks],
-            "options": {"mip_rel_gap": 0.0, "time_limit": deadline.remaining},
+            "options": options | {"time_limit": deadline.remaining},
         }
-        if best < math.inf:
-            program["constraints"].append(LinearConstraint(cost, ub=cutoff))
-        result = interruptible(lambda: milp(cost, **program), long=True)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Unrecognized options")  # SciPy hands them on
+            result = interruptible(lambda: milp(cost, **program), long=True)
         if result.status == INFEASIBLE:
             return None, math.inf
         bound = -math.inf
@@ -156,13 +162,23 @@ class _Program:
         apart = labels[self._pairs[:, 0]] != labels[self._pairs[:, 1]]
         # Where no weight is negative, cutting more edges than these is no better.
         signs = 2.0 * apart - 1 if self._model is not None else 1.0 * (apart & (self.weights > 0))
-        self._add(self._z[None], signs, upper=np.count_nonzero(signs > 0) - 1)
-        return float(self.weights[apart].sum())
+        value = float(self.weights[apart].sum())
+        # The row is dense and slows HiGHS down. Where sums lie far apart, the cutoff does its job.
+        if common_divisor(self.weights) < 4 * TOLERANCE * self.size(value):
+            self._add(self._z[None], signs, upper=np.count_nonzero(signs > 0) - 1)
+        return value
 
     def cost_bound(self, separated: float) -> float:
         if self._model is not None:
             return self._model.cost_bound(separated)
         return 2 * separated / (self._problem.objective.value_per_cost(self._problem.function) or 1)
+
+    def _ranges(self, limit: float) -> tuple[Floats, Floats]:
+        """Fix each pair whose reduced cost alone would carry the relaxation past `limit`."""
+        lower, upper = np.zeros(len(self._integer)), np.ones(len(self._integer))
+        room = limit - np.minimum(self._reduced, 0).sum()
+        lower[self._z], upper[self._z] = self._reduced < -room, self._reduced <= room
+        return lower, upper
 
     def _labels(self, solution: Floats) -> Ints:
         if self._has_x:

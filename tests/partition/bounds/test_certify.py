@@ -13,6 +13,7 @@ from graphsub.partition.bounds.tree_packing import TreePacking
 from graphsub.partition.bounds.triangles import PairModel
 from graphsub.partition.problem import Options, resolve_problem
 from graphsub.runtime import Deadline
+from tests.benchmarks.reporting import DATA
 from tests.partition.bounds.cases import enumerated, exceeds, random_problem
 from tests.partition.bounds.test_exact import TIMES
 
@@ -163,3 +164,27 @@ def test_an_input_too_large_gets_the_weaker_bound_and_says_so(monkeypatch):
 def test_the_bound_without_sizes_still_counts():
     result = gs.cluster(nx.ring_of_cliques(8, 10), 4, min_size=10)
     assert 3 <= result.cut_weight_bound <= result.cut_weight
+
+
+def test_without_sizes_certify_lists_the_cheap_cuts():
+    graph = nx.random_regular_graph(5, 70, seed=0)
+    assert not gs.cluster(graph, 3).optimal
+    result = gs.cluster(graph, 3, certify=True)
+    assert (result.cut_weight, result.optimal) == (9, True)  # two neighbors, each alone
+
+
+def test_progress_shows_the_share_of_the_cut_that_is_proved():
+    problem, labels = grid(12)
+    seen = []
+    options = Options(certify=True, progress=lambda done, total: seen.append(done / total))
+    lower_bound(problem, options, labels, -math.inf)
+    assert (seen[0] < 0.1, seen[-1]) == (True, 1)
+
+
+@pytest.mark.skipif(not DATA.exists(), reason="the public data are absent")
+def test_the_record_of_add32_is_proved():
+    problem = resolve_problem(gs.read_function(DATA / "add32.graph"), 2, imbalance=0.05)
+    packing = TreePacking(checker.Network.of(problem), 10.0)
+    for _ in range(25):
+        packing.round(Deadline())
+    assert 9 < checker.cut_bound(packing.weight, packing.inequality()) <= 10

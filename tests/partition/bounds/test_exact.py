@@ -13,6 +13,7 @@ from graphsub.partition.bounds.exact import solve_exactly
 from graphsub.partition.bounds.milp import solve_program
 from graphsub.partition.problem import Options, resolve_problem
 from graphsub.runtime import Deadline
+from tests.benchmarks.reporting import DATA
 from tests.partition.bounds.cases import enumerated, exceeds, random_problem
 
 # Set GRAPHSUB_TEST_CASES to 30 or so for thousands of cases.
@@ -138,3 +139,11 @@ def test_large_requests_are_refused_before_any_work():
         gs.cluster(nx.path_graph(65), 2, method="exact", objective="normalized")
     with pytest.raises(gs.InputError, match="up to 100,000"):
         gs.cluster(nx.path_graph(500), method="exact", objective="modularity")
+
+
+@pytest.mark.skipif(not DATA.exists(), reason="the public data are absent")
+@pytest.mark.parametrize(("k", "imbalance", "cut"), [(3, None, 15), (2, 0.03, 61)])
+def test_football_is_proved(k, imbalance, cut):
+    f = gs.read_function(DATA / "football.gml")
+    result = gs.cluster(f, k, imbalance=imbalance, method="exact")
+    assert (result.cut_weight, result.optimal) == (cut, True)

@@ -185,6 +185,6 @@ def test_progress_shows_the_share_of_the_cut_that_is_proved():
 def test_the_record_of_add32_is_proved():
     problem = resolve_problem(gs.read_function(DATA / "add32.graph"), 2, imbalance=0.05)
     packing = TreePacking(checker.Network.of(problem), 10.0)
-    for _ in range(25):
+    for _ in range(80):
         packing.round(Deadline())
     assert 9 < checker.cut_bound(packing.weight, packing.inequality()) <= 10

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from graphsub.arrays import Floats, Ids, Ints, Mask
+from graphsub.arrays import Floats, Ids, Ints
 from graphsub.errors import InputError
 from graphsub.flows.blocks import Blocks, Forest
 from graphsub.functions.cut import as_symmetric
@@ -17,7 +17,6 @@ from graphsub.graphs.adjacency import LONG_PASS, Adjacency
 from graphsub.graphs.conversion import to_igraph
 from graphsub.kernels.cuts import gusfield
 from graphsub.kernels.cuts.local_flow import scatter, zero_flow
-from graphsub.kernels.heap import new_heap, set_key
 from graphsub.names import NameIndex, label_text
 from graphsub.results import Solution
 from graphsub.rounding import relative_gap
@@ -56,7 +55,8 @@ def cut_tree(f: Any, *, progress: Progress | None = None) -> CutTree:
     Notes
     -----
     Guarantee: exact. Cost: n - 1 minimum cuts between two elements, in linear memory. On a graph
-    or a hypergraph they are flows, most of which stay near their source.
+    or a hypergraph they are flows, most of which stay near their source. A graph is first
+    taken apart at its cut vertices.
 
     References
     ----------
@@ -92,10 +92,11 @@ class _Gusfield:
     _empty = 0.0  # the value of the empty set
     error = 0.0  # by how much the cuts, all together, may miss their minima
 
-    def __init__(self, degree: Floats, block: Ids, vertex: Ids) -> None:
-        n, self._vertex = len(degree), vertex
-        self._tree, self._cost = np.empty((3, n + 1), np.int64), np.zeros(n)
-        order = np.arange(n, dtype=np.uint32)
+    def __init__(self, degree: Floats, block: Ids, vertex: Ids, cost: Floats) -> None:
+        """`cost` holds a 0 for each vertex, and for each further node of a flow network."""
+        self._degree, self._vertex, self._cost = degree, vertex, cost
+        self._tree = np.empty((3, len(cost) + 1), np.int32)
+        order = np.arange(len(degree), dtype=np.uint32)
         scatter(order)
         order = order.take((-degree).take(order).argsort(kind="stable"))
         self.leaves = order[: gusfield.plant_stars(self._tree, order, block)]
@@ -103,28 +104,24 @@ class _Gusfield:
     @staticmethod
     def of(f: SetFunction) -> _Gusfield:
         elements = np.arange(f.n, dtype=np.int32)
-        tree = _Gusfield(f._contraction().scores, np.zeros_like(elements), elements)
+        tree = _Gusfield(f._contraction().scores, np.zeros_like(elements), elements, np.zeros(f.n))
         tree._separator, tree._empty = separator(f), f._empty_value()
         return tree
 
     def advance(self, done: int) -> int:
         """Split off the next leaf or more, and return how many are done then."""
-        self._split(int(self.leaves[done]))
-        return done + 1
-
-    def _split(self, s: int) -> float:
-        nodes = np.arange(len(self._cost))
-        side, value, bound = self._separator(nodes == s, self._outside(int(self._parents()[s])))
+        s, n = int(self.leaves[done]), len(self._degree)
+        parents, vertices = self._parents()[:n], np.arange(n)
+        # No cut as cheap as s alone separates its parent from these of its children.
+        outside = (parents == parents[s]) & (self._cost[:n] > max(self._degree[s], 0))
+        side, value, bound = self._separator(vertices == s, outside | (vertices == parents[s]))
         self.error += value - bound if relative_gap(value, bound) else 0.0
         members = np.flatnonzero(side).astype(np.uint32)
         gusfield.split(self._tree, self._cost, s, members, True, value - self._empty)
-        return value
+        return done + 1
 
-    def _outside(self, parent: int) -> Mask:
-        return np.asarray(np.arange(len(self._cost)) == parent)
-
-    def _parents(self) -> Ints:
-        parents: Ints = self._tree[gusfield.OWNER].take(self._tree[gusfield.HOOK, :-1])
+    def _parents(self) -> Ids:
+        parents: Ids = self._tree[gusfield.OWNER].take(self._tree[gusfield.HOOK, :-1])
         return parents
 
     def edges(self) -> tuple[Ids, Floats]:
@@ -141,31 +138,18 @@ class _LocalFlows(_Gusfield):
         block, vertex = np.zeros(edges.n, np.int32), np.arange(edges.n, dtype=np.int32)
         if isinstance(edges, Adjacency) and edges.n > FEW_VERTICES:
             edges, block, vertex = Blocks.of(edges)
-        self._degree, self._separator = edges.degrees(), (flows := FlowSeparator(edges))
-        super().__init__(self._degree, block, vertex)
-        self._flow, self._groups = (
-            zero_flow(*flows.network),
-            np.empty((4, flows.network.n), np.int32),
-        )
-        self._heap, self._waiting = new_heap(edges.n), 0
+        self._separator = flows = FlowSeparator(edges)
+        self._flow = zero_flow(*flows.network)
+        super().__init__(edges.degrees(), block, vertex, self._flow.level)
 
     def advance(self, done: int) -> int:
-        arcs = len(self._flow.head)
-        state = self._flow, self._tree, self._cost, self.leaves, self._degree, self._groups
-        limits = done, self._waiting, BUDGET, PATIENCE * (arcs + 1000)
-        done, self._waiting, stuck = interruptible(
-            lambda: gusfield.split_by_flows(*state, *self._heap, *limits),
+        arcs, scratch = len(self._flow.head), np.empty_like(self._flow.queue)
+        state = self._flow, self._tree, self.leaves, self._degree, scratch
+        reached, stuck = interruptible(
+            lambda: gusfield.split_by_flows(*state, done, BUDGET, PATIENCE * (arcs + 1000)),
             long=PATIENCE * arcs > LONG_PASS,
         )
-        if not stuck:
-            return done
-        s = int(self.leaves[done])
-        self._waiting = set_key(*self._heap, self._waiting, s, self._split(s))
-        return done + 1
-
-    def _outside(self, parent: int) -> Mask:
-        group = self._groups[gusfield.GROUP, : len(self._cost)]
-        return np.asarray(group == group[parent])
+        return super().advance(reached) if stuck else reached
 
 
 class CutTree:

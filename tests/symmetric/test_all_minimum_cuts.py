@@ -75,11 +75,19 @@ def test_crossing_and_nested_cuts_and_their_cactus(unit, monkeypatch):
             assert all(block.ecount() <= block.vcount() for block in blocks)
 
 
-def test_the_bridges_of_larger_graphs_are_those_of_networkx():
+def test_larger_graphs_agree_with_the_bridges_of_networkx():
     for seed in range(CASES // 8):
-        graph = planted(seed, 20, (1,))
-        found = [frozenset(cut.cut_edges[0][:2]) for cut in gs.all_minimum_cuts(graph)]
-        assert sorted(map(sorted, found)) == sorted(map(sorted, nx.bridges(graph)))
+        graph = planted(seed, 8, (1,))
+        if seed % 2:  # leaves cuts of two edges
+            graph.add_edges_from(list(nx.k_edge_augmentation(graph, 2)), weight=1)
+        expected = [[edge] for edge in nx.bridges(graph)] or [
+            [edge, other]
+            for edge in graph.edges
+            for other in nx.bridges(nx.restricted_view(graph, [], [edge]))
+        ]
+        found = [[edge[:2] for edge in cut.cut_edges] for cut in gs.all_minimum_cuts(graph)]
+        ours, theirs = ({frozenset(map(frozenset, cut)) for cut in x} for x in (found, expected))
+        assert (ours, len(found)) == (theirs, len(theirs))
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import graphsub as gs
+from graphsub.generators.families import FAMILIES
 from graphsub.symmetric import cut_tree
 from tests import reference
 from tests.symmetric.cuts import CASES, between, close, planted, small_instances
@@ -67,6 +68,15 @@ def test_a_long_path_takes_linear_work():
     f = gs.CutFunction.from_edges(n, np.arange(n - 1)[:, None] + [0, 1], np.arange(1, n))
     assert gs.cut_tree(f, progress=lambda *call: calls.append(call)).value(700, 40_000) == 701
     assert len(calls) == 1
+
+
+def test_flows_stay_local_in_a_weighted_mesh():
+    n, edges, weights = FAMILIES["weighted_mesh"](5000)
+    f, calls = gs.CutFunction.from_edges(n, edges, weights), []
+    tree = gs.cut_tree(f, progress=lambda *call: calls.append(call))
+    assert len(calls) < 100  # each flow that falls back on the whole graph makes one call
+    for u, v in np.random.default_rng(0).permutation(n)[:40].reshape(-1, 2).tolist():
+        assert tree.value(u, v) == tree.cut(u, v).value == f.graph.maxflow_value(u, v, "weight")
 
 
 def test_vertices_go_by_name():

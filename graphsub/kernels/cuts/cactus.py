@@ -18,6 +18,7 @@ from graphsub.arrays import Floats, Ids
 from graphsub.kernels.cuts import depth_first
 from graphsub.kernels.cuts.depth_first import COMPONENT, INDEX
 from graphsub.kernels.cuts.local_flow import NEVER, STAMP, WORK, Flow, scatter, send
+from graphsub.kernels.cuts.orderings import signed
 from graphsub.kernels.heap import Index
 from graphsub.kernels.jit import kernel
 
@@ -41,6 +42,12 @@ def _new_nest(nests: Ids, counts: Ids, parent: int, waits: bool) -> int:
         nests[WAITING, counts[WAITS]] = nest
         counts[WAITS] += 1
     return nest
+
+
+@kernel
+def _send_to_sink(flow: Flow, state: Ids, source: int, need: float) -> float:
+    """Return how much of `need` does not fit."""
+    return send(flow, state, signed(SINK), 0.0, source, signed(-1), need, signed(NEVER))[0]
 
 
 @kernel
@@ -105,7 +112,7 @@ def _open_chain(
             if state[head[arc]] == SINK and capacity[arc] > heaviest:
                 source, heaviest = np.int64(u), capacity[arc]
         flow.counters[WORK] += 4 * (start[u + 1] - start[u])
-    send(flow, state, np.int64(SINK), source, np.int64(-1), least + 2 * tie, np.int64(NEVER))
+    _send_to_sink(flow, state, source, least + 2 * tie)
     count = depth_first.search(start, head, flow.residual, tie, members[:size], False, visits)
 
     # By layer: its cut, its weight to the layer before, and then the nest that holds it.
@@ -169,9 +176,7 @@ def nest_cuts(
         v, size = np.int64(to_do[counts[TO_DO]]), 0
         if state[v] == SINK:
             continue
-        missing = send(
-            flow, state, np.int64(SINK), v, np.int64(-1), least + 2 * tie, np.int64(NEVER)
-        )
+        missing = _send_to_sink(flow, state, v, least + 2 * tie)
         if missing >= tie:
             size = _largest_cut(flow, state, vertices[ESCAPES], v, tie, side)
         state[v] = SINK

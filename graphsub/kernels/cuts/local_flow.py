@@ -1,4 +1,4 @@
-"""A flow from one node to a group of them, which costs only what it touches."""
+"""A flow from one node to a set of sinks, which costs only what it touches."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from graphsub.kernels.jit import kernel
 # Fields of `counters`: the searches made, the arcs read, the arcs in `changed`, and the run of
 # `queue` that the last search could not leave.
 STAMP, WORK, CHANGED, BEGIN, END = range(5)
-# A group has members near the source, so the search from there gets this many times the work.
+# Some sinks lie near the source, so the search from there gets this many times the work.
 FORWARD_SHARE = 4
 NEVER = 1 << 62
 
@@ -30,6 +30,7 @@ class Flow(NamedTuple):
     via: Index  # by node, the arc that joins it to its search tree, in the direction of flow
     queue: Index  # the source's tree from the front, and the target's from the back
     path: Index
+    level: Floats  # by node, for the caller to set
     counters: Ints
 
 
@@ -37,7 +38,7 @@ def zero_flow(start: Ints, head: Index, reverse: Index, capacity: Floats) -> Flo
     n, arcs = len(start) - 1, len(head)
     by_arc = capacity.copy(), np.zeros(arcs, np.bool_), np.empty(arcs, np.uint32)
     via, queue, path = np.empty((3, n), np.uint32)
-    by_node = np.zeros(n, np.int64), via, queue, path
+    by_node = np.zeros(n, np.int64), via, queue, path, np.zeros(n)
     return Flow(start, head, reverse, capacity, *by_arc, *by_node, np.zeros(END + 1, np.int64))
 
 
@@ -53,22 +54,31 @@ def scatter(nodes: Index) -> None:
 
 @kernel
 def send(
-    flow: Flow, group: Ids, goal: int, source: int, target: int, need: float, budget: int
-) -> float:
-    """Replace the flow by one of up to `need` from `source` to the nodes whose `group` is `goal`.
+    flow: Flow,
+    group: Ids,
+    goal: int,
+    least: float,
+    source: int,
+    target: int,
+    need: float,
+    limit: int,
+) -> tuple[float, float]:
+    """Replace the flow by one of up to `need` from `source` to the sinks.
 
-    Return how much is missing, or -1 after reading `budget` arcs. If any is missing,
-    ``queue[BEGIN:END]`` is a set that no room leaves, or none enters if BEGIN is not 0. The latter
-    needs a `target`, a member of the group from which a second search runs, so that finding a cut
+    Those are the `target`, unless it is -1, and the nodes whose `group` is `goal` and whose level
+    is at `least`. Return how much is missing, or -1 once WORK passes `limit`, and the lowest level
+    of such a node that took flow.
+
+    If any is missing, ``queue[BEGIN:END]`` is a set that no room leaves, or that none enters if
+    BEGIN is not 0. The latter comes from a second search, from the target, so that finding a cut
     costs about as much as its smaller side.
     """
     start, head, reverse, capacity, residual, is_changed, changed = flow[:7]
-    seen, via, queue, path, counters = flow[7:]
+    seen, via, queue, path, level, counters = flow[7:]
     for i in range(counters[CHANGED]):
         arc, back = changed[i], reverse[changed[i]]
         residual[arc], residual[back], is_changed[arc] = capacity[arc], capacity[back], False
-    changes, last = 0, len(queue) - 1
-    limit = counters[WORK] + budget
+    changes, last, lowest = 0, len(queue) - 1, np.inf
     while need > 0:
         if counters[WORK] > limit:
             need = -1.0
@@ -99,7 +109,7 @@ def send(
                 link = np.uint32(out) if forward else reverse[out]
                 if residual[link] <= 0:
                     continue
-                if seen[y] != -own and not (forward and group[y] == goal):
+                if seen[y] != -own and not (forward and group[y] == goal and level[y] >= least):
                     seen[y], via[y] = own, link
                     if forward:
                         queue[reached], reached = y, reached + 1
@@ -111,7 +121,10 @@ def send(
                 for half in range(2):
                     onward = forward == (half == 1)
                     v, own_room = y if half else x, room
-                    while group[v] != goal if onward else v != source:
+                    while v != (target if onward else source):
+                        if onward and group[v] == goal and level[v] >= least:
+                            lowest = min(lowest, level[v])
+                            break
                         path[length], length = via[v], length + 1
                         room = min(room, residual[via[v]])
                         v = head[via[v]] if onward else head[reverse[via[v]]]
@@ -137,4 +150,4 @@ def send(
                 counters[BEGIN], counters[END] = back_reached + 1, last + 1
             break
     counters[CHANGED] = changes
-    return need
+    return need, lowest

@@ -45,7 +45,9 @@ def test_pruning_the_table_changes_no_bound(seed, monkeypatch):
     asked = gs.CutFunction.from_edges(120, edges, weights), 12, rng.integers(0, 3, 120), 0.85
     plain = gs.cluster(*asked, method="knapsack")
     monkeypatch.setattr(knapsack_table, "LARGE_TABLE", 1)
-    monkeypatch.setattr("graphsub.partition.solve.graph_bound", lambda f, k, known: known)
+    monkeypatch.setattr(
+        "graphsub.partition.knapsack.relaxation.graph_bound", lambda f, k, known: known
+    )
     pruned = gs.cluster(*asked, method="knapsack")
     monkeypatch.setattr(knapsack_table, "LARGE_TABLE", np.inf)
     assert pruned.lower_bound == pytest.approx(gs.cluster(*asked, method="knapsack").lower_bound)

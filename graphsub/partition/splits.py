@@ -12,13 +12,12 @@ from graphsub.constraints.families import QuotaFamily
 from graphsub.constraints.groups import Quotas
 from graphsub.functions.oracle import SetFunction
 from graphsub.symmetric.hereditary import cheapest_feasible
+from graphsub.symmetric.queyranne import PRECISION
 
 # Effort is counted, not timed, so that results repeat. Its unit is one edge of a minimum cut.
 CALL_WORK = 100
 # Below this much work, starting threads takes longer than it saves.
 THREAD_WORK = 50_000
-# An oracle's rounding error is ignored below this share of a bound.
-NEGLIGIBLE = 1e-10
 
 
 def split_work(f: SetFunction) -> int:
@@ -156,4 +155,4 @@ def oracle_error(f: SetFunction, k: int) -> float:
 
 def widened(bound: float, error: float) -> float:
     """Return `bound` less `error`, which a heavy term in the oracle can make as large as it."""
-    return bound if error <= NEGLIGIBLE * bound else max(0.0, bound - error)
+    return bound if error <= PRECISION * bound else max(0.0, bound - error)

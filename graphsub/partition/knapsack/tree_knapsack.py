@@ -8,11 +8,13 @@ import numpy as np
 from graphsub.arrays import Floats, Ints, Mask
 from graphsub.constraints.groups import Quotas
 from graphsub.partition.knapsack.table import Table
-from graphsub.rounding import relative_gap
+from graphsub.rounding import ROUNDING, relative_gap
 from graphsub.symmetric.extreme_tree import ExtremeTree, first_descendants
 
-# Among more sets than this, a chain keeps only one set for each of so many steps in L / wanted.
-MANY_SETS, STEPS = 1000, 8
+# More sets than this are thinned out before they enter the table.
+MANY_SETS = 300
+# A chain then keeps one set for each of so many steps in L / wanted.
+STEPS = 8
 
 
 class Choice(NamedTuple):
@@ -64,10 +66,26 @@ class TreeKnapsack:
             self._unbudgeted[key] = self._choose(np.flatnonzero(allowed), weight, 0)
         return self._unbudgeted[key]
 
+    def _competitive(self, sets: Ints, weight: Ints, budget: int) -> Ints:
+        """Drop the sets that, even with the cheapest others, cost more than a known choice."""
+        tree, wanted = self._tree, self._wanted
+
+        def total(some: Ints, count: int) -> float:
+            costs = np.append(tree._cost[some], np.full(count, tree._threshold))
+            return float(np.sort(costs)[:count].sum())
+
+        # Outermost sets are disjoint. Any `wanted` of these fit, and being short, there are many.
+        short = 2 * wanted * (tree._stop - tree._start)[sets] <= self._n
+        small = sets[short & (wanted * weight[sets] <= budget)]
+        known = total(small[_outermost(tree._start[small])], wanted)
+        return sets[tree._cost[sets] + total(sets, wanted - 1) <= known * (1 + ROUNDING)]
+
     def _choose(self, sets: Ints, weight: Ints, budget: int, to_beat: float = math.inf) -> Choice:
         tree, wanted = self._tree, self._wanted
         cost, threshold = tree._cost, tree._threshold
         cheapest = float(cost[sets].min(initial=threshold))
+        if len(sets) > MANY_SETS:
+            sets = self._competitive(sets, weight, budget)
         step = cheapest / (STEPS * wanted) if budget and len(sets) > MANY_SETS else 0.0
         sets, cost = _shortened_chains(tree, sets, weight, step)
         lone = _unnested(tree._start[sets], tree._stop[sets])
@@ -110,8 +128,14 @@ def _running_sum(values: Floats) -> Floats:
 def _unnested(start: Ints, stop: Ints) -> Mask:
     """Return which runs, in postorder, neither hold another nor lie in one."""
     lone: Mask = first_descendants(start, stop) == np.arange(len(start))
-    lone[:-1] &= np.minimum.accumulate(start[::-1])[::-1][1:] > start[:-1]
-    return lone
+    return lone & _outermost(start)
+
+
+def _outermost(start: Ints) -> Mask:
+    """Return which runs, in postorder, lie in no other."""
+    outermost = np.ones(len(start), np.bool_)
+    outermost[:-1] = np.minimum.accumulate(start[::-1])[::-1][1:] > start[:-1]
+    return outermost
 
 
 def _shortened_chains(

@@ -80,3 +80,16 @@ def test_shortening_chains_only_weakens_the_bound_a_little(seed, monkeypatch):
     assert quotas.holds(short.labels, 3)
     assert 0.9 * whole.bound < short.bound <= whole.bound
     assert whole.cost < short.cost <= 2 * short.bound
+
+
+@pytest.mark.parametrize("t", [None, 0.6, 0.9])
+def test_dropping_uncompetitive_sets_changes_no_bound(t, monkeypatch):
+    rng = np.random.default_rng(0)
+    f = gs.CutFunction.from_edges(3000, np.arange(2999)[:, None] + [0, 1], 1 + rng.random(2999))
+    quotas = t and resolve_quotas(f, rng.integers(0, 2, 3000), t)
+    monkeypatch.setattr(tree_knapsack, "STEPS", np.inf)
+    bounds = []
+    for many in 0, np.inf:
+        monkeypatch.setattr(tree_knapsack, "MANY_SETS", many)
+        bounds.append(extreme_knapsack.ExtremeKnapsack(f, 5).solve(quotas).bound)
+    assert bounds[0] == pytest.approx(bounds[1], rel=1e-13)

@@ -1,208 +1,189 @@
-"""Size-bounded clustering against METIS, an integer program, Leiden and the clock.
+"""The multilevel search against other partitioners, published records and the size of the input.
 
-python -m tests.benchmarks.size_bounded [metis] [groups] [optimum] [nmi] [time] --data FOLDER
+python -m tests.benchmarks.size_bounded [cuts] [figure] [records] [scale] [--large] --data FOLDER
 """
 
 import argparse
-import random
+import tempfile
 import time
+import tracemalloc
+from functools import partial
 from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 
-import igraph
 import numpy as np
-import pymetis
 
 import graphsub as gs
-from graphsub.constraints.groups import number_groups, quota, resolve_quotas
-from graphsub.constraints.sizes import resolve_sizes
 from graphsub.generators import families
-from graphsub.partition.search.size_bounded import size_bounded
-from graphsub.runtime import Deadline
-from tests.benchmarks.reporting import DATA, header, row
-from tests.partition.bounded_reference import milp_optimum
+from graphsub.partition.search import mt_kahypar
+from graphsub.plotting.canvas import new_figure, save_figure
+from tests.benchmarks.reporting import DATA, best_of, header, row
 
-IMBALANCE, KS, SHARES = 0.03, (2, 8, 32), (0.6, 0.8, 1.0)
-GRAPHS = [
-    "email-Eu-core.txt",
-    "polblogs.gml",
-    "wiki-Vote.txt",
-    "lastfm_edges.csv",
-    "4elt.graph",
-    "ak-4102.max",
-    "astro-ph.graph",
-]
-LABELS = {
-    "football.gml": "value",
-    "email-Eu-core.txt": "email-Eu-core-department-labels.txt",
-    "polblogs.gml": "value",
-    "lastfm_edges.csv": "lastfm_target.csv",
+IMBALANCE, KS = 0.03, (2, 8, 64)
+MESHES = "3elt.graph", "4elt.graph", "add32.graph", "cs4.graph", "crack.graph"
+SETS = {
+    "meshes": MESHES[:4],
+    "networks": ("astro-ph.graph", "email-Eu-core.txt", "lastfm_edges.csv"),
+    "held out": ("crack.graph", "cora.gml", "polblogs.gml"),
+    "10^6 edges": ("geometric", "powerlaw_core"),
+}
+# The Walshaw archive's bisections at 5% imbalance, and the best known cut-net of ibm01.
+RECORDS = dict(zip(MESHES, (87, 137, 10, 353, 182), strict=True))
+IBM01 = 201
+FIGURE = Path(__file__).parents[2] / "docs" / "images" / "cut-against-time.png"
+
+
+def load(data, name, edges=10**6):
+    if name in families.FAMILIES:
+        return gs.CutFunction.from_edges(*families.FAMILIES[name](edges))
+    return gs.read_function(data / name)
+
+
+def ours(effort, f, k, _name):
+    return lambda: gs.cluster(f, k, imbalance=IMBALANCE, effort=effort).labels
+
+
+def metis(f, k, _name):
+    import pymetis
+
+    start, head, weight = f._edges()
+    graph = pymetis.CSRAdjacency(start, head.astype(np.int64))
+    weights = None if (weight == 1).all() else weight.astype(np.int64)
+    options = pymetis.Options(ufactor=round(1000 * IMBALANCE), seed=0)
+    return lambda: pymetis.part_graph(k, graph, eweights=weights, recursive=False, options=options)[1]
+
+
+def kaminpar(f, k, _name):
+    import kaminpar
+
+    start, head, weight = f._edges()
+    entries = np.column_stack([head + 1, weight.astype(np.int64)])
+    rows = (" ".join(map(str, part.ravel().tolist())) for part in np.split(entries, start[1:-1]))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "graph.metis"
+        path.write_text("\n".join([f"{f.n} {f.m} 1", *rows, ""]))
+        graph = kaminpar.load_graph(str(path), kaminpar.GraphFileFormat.METIS)
+    engine = kaminpar.KaMinPar(1, kaminpar.default_context())
+    return lambda: engine.compute_partition(graph, k, IMBALANCE)
+
+
+def mtkahypar(f, k, _name):
+    weights, sizes = f._edges().edges()[1].astype(np.int64), np.ones(f.n, np.int64)
+    return mt_kahypar.prepare(f._edges(), weights, sizes, k, imbalance=IMBALANCE, preset="default")
+
+
+def kahip(f, k, name):
+    import kahip
+
+    start, head, weight = f._edges()
+    graph = [1] * f.n, start.tolist(), weight.astype(np.int64).tolist(), head.tolist()
+    mode = kahip.STRONG if name in (*MESHES, "geometric") else kahip.STRONGSOCIAL
+    return lambda: kahip.kaffpa(*graph, k, IMBALANCE, True, 0, mode)[1]
+
+
+SOLVERS = {
+    "METIS": metis,
+    **{effort: partial(ours, effort) for effort in ("fast", "default", "strong")},
+    "KaMinPar": kaminpar,
+    "Mt-KaHyPar": mtkahypar,
+    "KaHIP strong": kahip,
 }
 
 
-def load(data, name):
-    """The function, and each vertex's group as a number where the data set has groups."""
-    f, labels = gs.read_function(data / name), LABELS.get(name)
-    if labels is None:
-        return f, None
-    return f, number_groups(f, labels if labels == "value" else gs.read_groups(data / labels))[1]
-
-
-def metis(f, k, merged=()):
-    """The lower cut of METIS's two methods, with the vertices `merged` into one.
-
-    A run counts even if it is over the cap or leaves a block empty, which favours METIS.
-    """
-    image = np.arange(f.n)
-    image[list(merged)] = min(merged, default=0)
-    image = np.unique(image, return_inverse=True)[1]
-    pairs, weights = f._adjacency.edges()
-    graph = gs.CutFunction.from_edges(int(image.max()) + 1, image[pairs], weights)._adjacency
-    cuts = []
-    for recursive in False, True:
-        parts = pymetis.part_graph(
-            k,
-            pymetis.CSRAdjacency(graph.start, graph.head.astype(np.int64)),
-            vweights=np.bincount(image),
-            eweights=graph.weight.astype(np.int64),
-            recursive=recursive,
-            options=pymetis.Options(ufactor=round(1000 * IMBALANCE), seed=0),
-        )[1]
-        labels = np.array(parts)[image]
-        cuts.append(weights[labels[pairs[:, 0]] != labels[pairs[:, 1]]].sum())
-    return min(cuts)
-
-
-def against_metis(data, names):
-    header("Graph", "Vertices", *(f"k = {k}" for k in KS))
-    ratios = []
+def ratios(data, names, solvers):
+    """By solver, a row (cut, CPU time) for each graph and k, as ratios to METIS."""
+    found = {solver: [] for solver in solvers}
     for name in names:
-        f, cells = load(data, name)[0], []
-        for k in KS:
-            cut = gs.cluster(f, k, imbalance=IMBALANCE).cut_weight
-            ratios.append(cut / metis(f, k))
-            cells.append(f"{cut:,.0f} ({ratios[-1]:.3f})")
-        row(Path(name).stem, f"{f.n:,}", *cells)
-    print(f"\nGeometric mean of cut / METIS: {geometric_mean(ratios):.3f}")
+        f = load(data, name)
+        for k, solver in product(KS, solvers):
+            call = SOLVERS[solver](f, k, name)
+            repeats = 3 if solver in ("METIS", "fast", "KaMinPar") and f.m < 500_000 else 1
+            seconds, labels = best_of(call, repeats, time.process_time)
+            found[solver].append((f._cut_weight(np.asarray(labels, np.int64)), seconds))
+    return {solver: np.array(rows) / found["METIS"] for solver, rows in found.items()}
 
 
-def against_contraction(data, names):
-    """For each k and t: the largest group that fits the cap and that the free partition splits."""
-    header("Graph", "k", "t", "Members", "Free cut", "Cut", "Cut / contraction")
-    rng, ratios = np.random.default_rng(0), []
-    for name in (name for name in names if name in LABELS):
-        f, groups = load(data, name)
-        sizes = np.bincount(groups)
-        for k, t in product(KS, SHARES):
-            free = gs.cluster(f, k, imbalance=IMBALANCE)
-            cap = int((1 + IMBALANCE) * -(-f.n // k))
-            split = [
-                group
-                for group, size in enumerate(sizes)
-                if np.bincount(free.labels[groups == group]).max() < quota(t, size) <= cap
-            ]
-            if not split:
-                continue
-            group = max(split, key=sizes.__getitem__)
-            cut = gs.cluster(f, k, groups, t, group=group, imbalance=IMBALANCE).cut_weight
-            share = rng.choice(np.flatnonzero(groups == group), quota(t, sizes[group]), False)
-            ratios.append(cut / metis(f, k, share.tolist()))
-            cuts = f"{free.cut_weight:,.0f}", f"{cut:,.0f}"
-            row(Path(name).stem, k, t, f"{sizes[group]:,}", *cuts, f"{ratios[-1]:.3f}")
-    print(f"\nGeometric mean over {len(ratios)} cases: {geometric_mean(ratios):.3f}")
+def means(rows):
+    return [geometric_mean(column) for column in np.transpose(rows)]
 
 
-def small_case(seed):
-    """A planted, geometric or preferential graph of 16 to 40 vertices, with bounds and groups."""
-    rng = np.random.default_rng(seed)
-    random.seed(seed)
-    n, k = int(rng.integers(16, 41)), int(rng.integers(2, 5))
-    if seed % 3 == 0:
-        part = rng.integers(0, 4, n)
-        edges = np.argwhere(
-            np.triu(rng.random((n, n)) < np.where(part[:, None] == part, 0.4, 0.04))
-        )
-    else:
-        graph = igraph.Graph.GRG(n, 0.27) if seed % 3 == 1 else igraph.Graph.Barabasi(n, 2)
-        edges = np.array(graph.get_edgelist())
-    weights = rng.integers(1, 10, len(edges)) if seed % 2 else np.ones(len(edges))
-    least = int(n // k * rng.uniform(0.5, 1))
-    bounds = [(0.03, None, None), (None, least, None), (0.3, least, None)][rng.integers(3)]
-    groups, t = rng.permutation(n) % (k + 1), rng.choice(SHARES)
-    asked = [(None, None, None), (groups, t, 0), (groups, t, None)][rng.integers(3)]
-    return gs.CutFunction.from_edges(n, edges, weights), k, bounds, asked
+def print_table(by_set):
+    solvers = list(next(iter(by_set.values())))[1:]
+    everything = {
+        solver: np.vstack([found[solver] for found in by_set.values()]) for solver in solvers
+    }
+    header("Cut, and time", *solvers)
+    for title, found in {**by_set, "all": everything}.items():
+        row(title, *("{:.3f} in {:.1f}x".format(*means(found[solver])) for solver in solvers))
+    return everything
 
 
-def against_optimum(count):
-    """The heuristic alone: `cluster` may add an exact finish on the smallest inputs."""
-    header("Cases", "Count", "Optimal", "Worst cut / optimum")
-    ratios = {"without a minimum size": [], "with a minimum size": []}
-    for seed in range(count):
-        f, k, bounds, asked = small_case(seed)
-        quotas = resolve_quotas(f, *asked)
-        sizes = resolve_sizes(f, k, *bounds, None, quotas)
-        cut = f._cut_weight(size_bounded(f, k, quotas, sizes, Deadline(), 0))
-        best = milp_optimum(f, k, sizes, quotas)
-        ratios[list(ratios)[bounds[1] is not None]].append(1 if cut == best else cut / best)
-    for name, found in ratios.items():
-        row(name, len(found), found.count(1), f"{max(found, default=1):.3f}")
+def cuts(asked):
+    solvers = ["METIS", "fast", "default"]
+    print_table({title: ratios(asked.data, names, solvers) for title, names in SETS.items()})
 
 
-def against_leiden(data):
-    """k is the number of true groups, which Leiden is not told. Leiden is the mean of 5 runs."""
-    titles = "3% imbalance", "50% imbalance", "minimum size n / 4k", "Leiden", "Leiden's clusters"
-    header("Graph", "k", *titles)
-    for name in "football.gml", "email-Eu-core.txt", "lastfm_edges.csv":
-        f, truth = load(data, name)
-        k = int(truth.max()) + 1
-        requests = {"imbalance": IMBALANCE}, {"imbalance": 0.5}, {"min_size": f.n // (4 * k)}
-        found = [gs.cluster(f, k, **bounds).labels.tolist() for bounds in requests]
-        random.seed(0)
-        leiden = [f.graph.community_leiden("modularity", n_iterations=-1) for _ in range(5)]
-        found += [run.membership for run in leiden]
-        scores = [igraph.compare_communities(truth.tolist(), labels, "nmi") for labels in found]
-        cells = (f"{score:.3f}" for score in [*scores[:3], np.mean(scores[3:])])
-        row(Path(name).stem, k, *cells, round(np.mean([len(run) for run in leiden])))
+def figure(asked):
+    """All solvers. KaHIP strong takes hours at 10^6 edges, so those wait for --large."""
+    sets = dict(list(SETS.items())[: None if asked.large else -1])
+    found = print_table({title: ratios(asked.data, names, SOLVERS) for title, names in sets.items()})
+    points = {"METIS": (1.0, 1.0)} | {solver: means(rows) for solver, rows in found.items()}
+    picture = new_figure(6.4, 4.0)
+    axes = picture.subplots()
+    efforts = "fast", "default", "strong"
+    axes.plot(*np.transpose([points[effort] for effort in efforts])[::-1], "o-", label="graphsub")
+    for solver, (cut, seconds) in points.items():
+        colour = "C0" if solver in efforts else "0.3"
+        axes.plot(seconds, cut, "o" if solver in efforts else "s", color=colour)
+        axes.annotate(solver, (seconds, cut), (6, 5), textcoords="offset points", color=colour)
+    axes.set(xscale="log", xlabel="time / METIS's time", ylabel="cut / METIS's cut")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.margins(x=0.2, y=0.1)
+    axes.legend(title="lower and further left is better", frameon=False)
+    save_figure(picture, asked.figure)
 
 
-def against_clock(data):
-    """Each request is one that the free partition misses, so the whole search runs."""
-    header("Graph", "Edges", "Request", "Seconds", "CPU seconds")
+def records(asked):
+    header("Bisection", "Record", "strong", "Seconds")
+    cases = [(name, record, {"imbalance": 0.05}) for name, record in RECORDS.items()]
+    cases.append(("ISPD98_ibm01.hgr", IBM01, {"imbalance": 0.04, "objective": "cut-net"}))
+    for name, record, arguments in cases:
+        call = partial(gs.cluster, load(asked.data, name), 2, effort="strong", **arguments)
+        seconds, found = best_of(call, 1, time.process_time)
+        row(Path(name).stem, record, f"{found.cut_weight:.0f}", f"{seconds:.1f}")
 
-    def timed(name, f, request, groups, t, **options):
-        wall, cpu = time.perf_counter(), time.process_time()
-        gs.cluster(f, 8, groups, t, imbalance=IMBALANCE, **options)
-        seconds = time.perf_counter() - wall, time.process_time() - cpu
-        row(name, f"{f.m:,}", request, *(f"{second:.1f}" for second in seconds))
 
-    f, groups = load(data, "football.gml")
-    gs.cluster(f, 8, groups, 1.0, group=0, imbalance=IMBALANCE)  # compiles
-    for request, options in ("any country", {"min_group_size": 100}), ("one country", {"group": 0}):
-        f, groups = load(data, "lastfm_edges.csv")
-        timed("LastFM", f, f"{request}, t = 1", groups, 1.0, **options)
-    for name in "powerlaw_core", "geometric", "weighted_mesh":
-        f = gs.CutFunction.from_edges(*families.FAMILIES[name](10**6))
-        groups = np.random.default_rng(0).integers(40, size=f.n)
-        timed(name, f, "any of 40 random groups, t = 0.8", groups, 0.8)
+def scale(asked):
+    """The default effort at k = 8. Memory is the most that the call holds, beyond the graph."""
+    header("Family", "10^6 edges, s", "Two threads", "10^7 edges", "Bytes an edge")
+    for name in ("geometric", "powerlaw_core")[: 1 + asked.large]:
+        call = ours("default", load(asked.data, name), 8, name)
+        one = best_of(call, 2)[0]
+        gs.set_threads(2)
+        two = best_of(call, 2)[0]
+        gs.set_threads(1)
+        f = load(asked.data, name, 10**7)
+        tracemalloc.start()
+        large = best_of(ours("default", f, 8, name), 1)[0]
+        peak = tracemalloc.get_traced_memory()[1] / f.m
+        tracemalloc.stop()
+        row(name, f"{one:.2f}", f"{one / two:.2f}x faster", f"{large / one:.1f}x", f"{peak:.0f}")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="metis, groups, optimum, nmi, time; default all")
+    parser.add_argument("parts", nargs="*", default=["cuts", "records", "scale"])
     parser.add_argument("--data", type=Path, default=DATA)
-    parser.add_argument("--graphs", nargs="+", default=GRAPHS)
-    parser.add_argument("--cases", type=int, default=100)
+    parser.add_argument("--figure", type=Path, default=FIGURE)
+    parser.add_argument("--large", action="store_true")
     asked = parser.parse_args()
-    parts = {
-        "metis": lambda: against_metis(asked.data, asked.graphs),
-        "groups": lambda: against_contraction(asked.data, asked.graphs),
-        "optimum": lambda: against_optimum(asked.cases),
-        "nmi": lambda: against_leiden(asked.data),
-        "time": lambda: against_clock(asked.data),
-    }
-    for part in asked.parts or parts:
-        parts[part]()
+    gs.set_threads(1)
+    for name, k in ("3elt.graph", 8), ("email-Eu-core.txt", 2):  # loads the kernels
+        ours("strong", load(asked.data, name), k, name)()
+    parts = {part.__name__: part for part in (cuts, figure, records, scale)}
+    for part in asked.parts:
+        parts[part](asked)
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ class LeastCut:
     def __init__(self, effort: str, deadline: Deadline, *, small: bool = False) -> None:
         self._effort, self._deadline = EFFORTS[effort], deadline
         self.starts = self._effort.starts * (SMALL_STARTS if small else 1)
-        self.cycles = self._effort.cycles
+        self.cycles, self._small = self._effort.cycles, small
 
     def cost(self, level: Level, labels: Index) -> float:
         return level.cut(labels)
@@ -103,7 +103,9 @@ class LeastCut:
         refiner = Refiner(level, labels, rng, self._deadline)
         before, cut = labels.copy(), refiner.cut() if is_feasible(refiner.state) else np.inf
         sweeps = max(effort.sweeps, int(effort.floor / level.work))
-        refiner.anneal(HEAT, max(effort.work * level.work, effort.floor), sweeps)
+        # Walls of a few vertices need more heat to climb, and how much varies from case to case.
+        heat = HEAT * (rng.uniform(1, 4) if self._small else 1.0)
+        refiner.anneal(heat, max(effort.work * level.work, effort.floor), sweeps)
         feasible = refiner.rebalance()
         refiner.fm(FM_PASSES)
         if cut == np.inf or (feasible and refiner.cut() <= cut):

@@ -16,7 +16,7 @@ def milp_optimum(f, k, sizes, quotas):
 
     constraints = [
         on_vertices(kron(identity(n), np.ones((1, k))), 1, 1),
-        on_vertices(kron(sizes.weights[None, :], identity(k)), sizes.least, sizes.most),
+        on_vertices(kron(sizes.weights[None, :], identity(k)), sizes.least[0], sizes.most[0]),
         LinearConstraint(hstack([kron(ends, identity(k)), -identity(m * k)]), -np.inf, 0),
     ]
     cost = np.append(np.zeros(n * k), np.repeat(weights, k))

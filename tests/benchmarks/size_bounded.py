@@ -51,7 +51,9 @@ def metis(f, k, _name):
     graph = pymetis.CSRAdjacency(start, head.astype(np.int64))
     weights = None if (weight == 1).all() else weight.astype(np.int64)
     options = pymetis.Options(ufactor=round(1000 * IMBALANCE), seed=0)
-    return lambda: pymetis.part_graph(k, graph, eweights=weights, recursive=False, options=options)[1]
+    return lambda: pymetis.part_graph(k, graph, eweights=weights, recursive=False, options=options)[
+        1
+    ]
 
 
 def kaminpar(f, k, _name):
@@ -127,7 +129,9 @@ def cuts(asked):
 def figure(asked):
     """All solvers. KaHIP strong takes hours at 10^6 edges, so those wait for --large."""
     sets = dict(list(SETS.items())[: None if asked.large else -1])
-    found = print_table({title: ratios(asked.data, names, SOLVERS) for title, names in sets.items()})
+    found = print_table(
+        {title: ratios(asked.data, names, SOLVERS) for title, names in sets.items()}
+    )
     points = {"METIS": (1.0, 1.0)} | {solver: means(rows) for solver, rows in found.items()}
     picture = new_figure(6.4, 4.0)
     axes = picture.subplots()

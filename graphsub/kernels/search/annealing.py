@@ -83,7 +83,7 @@ def anneal(
             if degree:
                 target = label[head[np.uint64(start[v] + below(bits, degree))]]
             if target == own:
-                if price[own] <= 0 or (bits >> 14) % JUMP:
+                if degree and (price[own] <= 0 or (bits >> 14) % JUMP):
                     continue
                 bits = next_random(bits)
                 target = np.uint32(below(bits, k))

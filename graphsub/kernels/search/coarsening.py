@@ -23,8 +23,7 @@ def _may_join(clusters: Clusters, v: int, other: int) -> bool:
     fixed, conflicts = clusters.fixed, clusters.conflicts
     if not len(fixed):
         return True
-    agree = fixed[v] < 0 or fixed[other] < 0 or fixed[v] == fixed[other]
-    return bool(agree and not conflicts[v] & conflicts[other])
+    return bool(fixed[v] == fixed[other] and not conflicts[v] & conflicts[other])
 
 
 @step
@@ -33,7 +32,6 @@ def _join(clusters: Clusters, v: int, other: int) -> None:
     clusters.members[other] += 1
     clusters.load[other] += clusters.load[v]
     if len(clusters.fixed):
-        clusters.fixed[other] = max(clusters.fixed[other], clusters.fixed[v])
         clusters.conflicts[other] |= clusters.conflicts[v]
 
 

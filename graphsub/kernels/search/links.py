@@ -122,7 +122,7 @@ def trim_boundary(graph: Rows, label: Index, links: Links) -> None:
     kept = 0
     for at in range(links.counters[BOUNDARY_END]):
         v = links.boundary[at]
-        crosses = False
+        crosses = graph.start[v] == graph.start[v + 1]  # without edges it can go anywhere
         for arc in range(graph.start[v], graph.start[v + 1]):
             if label[graph.head[arc]] != label[v]:
                 crosses = True

@@ -46,8 +46,8 @@ def coarsen(
 ) -> Hierarchy:
     """Contract until about `fewest` vertices remain, or no more can be merged.
 
-    No coarse vertex spans two clusters of any partition in `inside`, or two fixed clusters, or has
-    two vertices that must be apart. A passed `deadline` ends the coarsening early. Coarse
+    No coarse vertex spans two clusters of any partition in `inside`, mixes fixed vertices with
+    others, or has two that must be apart. A passed `deadline` ends the coarsening early. Coarse
     vertices are of similar size, unless `greedy` lets hubs and dense cores grow as they will.
 
     Notes
@@ -112,9 +112,9 @@ def _clustered(
 ) -> tuple[Index, int]:
     n = level.n
     fixed, conflicts = np.empty(0, np.int32), np.empty(0, np.int64)
-    if not len(region) and (level.has_fixed or not level.quota.all()):
-        fixed, conflicts = level.fixed.copy(), np.zeros(n, np.int64)
-        apart = level.quota[level.tags.head] == 0
+    if level.has_fixed or not (len(region) or level.quota.all()):
+        fixed, conflicts = level.fixed, np.zeros(n, np.int64)
+        apart = (level.quota[level.tags.head] == 0) & (len(region) == 0)
         bits = 1 << (level.tags.head[apart] % 63).astype(np.int64)
         np.bitwise_or.at(conflicts, tails(level.tags)[apart], bits)
     load = level.size / level.unit + 0.01  # a vertex of size 0 must not attract all the others

@@ -34,17 +34,17 @@ EFFORTS = {
     "default": Effort(starts=4, cycles=1, tries=6, sweeps=100, work=4, floor=10_000),
     "strong": Effort(starts=8, cycles=4, tries=8, sweeps=250, work=10, floor=30_000, flows=True),
 }
-# Up to this many vertices a run takes next to no time, so there are several times as many.
-SMALL, SMALL_STARTS = 64, 8
 # A block is bisected on the first level where each half gets this many vertices.
 BLOCK_VERTICES = 25
 # The first temperature of annealing, in edges of mean weight times the root of the mean degree.
-HEAT = 0.3
+HEAT, NETWORK_HEAT = 0.3, 0.12
 # On a coarse level each cluster gets room for at least this many vertices of mean size.
 LEEWAY = 1.4
 # Flows pay only where less than this share of the vertices is on the boundary.
 THIN = 0.35
 FM_PASSES = 2
+# A step on nets takes about this many times as long as one on edges.
+NET_STEPS = 6
 
 
 class LeastCut:
@@ -56,33 +56,27 @@ class LeastCut:
     partitioning", ESA (2021).
     """
 
-    def __init__(self, effort: str, deadline: Deadline, *, small: bool = False) -> None:
+    def __init__(self, effort: str, deadline: Deadline) -> None:
         self._effort, self._deadline = EFFORTS[effort], deadline
-        self.starts = self._effort.starts * (SMALL_STARTS if small else 1)
-        self.cycles, self._small = self._effort.cycles, small
+        self.starts, self.cycles = self._effort.starts, self._effort.cycles
 
     def cost(self, level: Level, labels: Index) -> float:
         return level.cut(labels)
 
     def start(self, level: Level, rng: np.random.Generator) -> Index:
         """Partition; under quotas, once more with the cores that a rough partition suggests."""
-        if level.n <= SMALL and self.starts > 1 and rng.random() < 0.5:
-            k = len(level.limits.most)
-            drawn = rng.choice(k, level.n, p=rng.dirichlet(np.ones(k)))
-            labels = np.where(level.fixed >= 0, level.fixed, drawn).astype(np.uint32)
-            repaired = repair(level, labels, rng)
-            return labels if repaired is None else self.refine(level, repaired, rng)
-        if not level.quota.any():
+        if not len(level.quota):
             return self._partition(level, rng)
-        free = replace(level, tags=no_rows(level.n), quota=np.empty(0))
-        labels = LeastCut("fast", self._deadline)._partition(free, rng)
-        state = level.state(labels)
-        held = state.held.reshape(len(level.quota), -1).max(axis=1)
-        if (held >= level.quota).all() and level.quota.all():
-            return self.recombine(level, [labels], rng)
+        labels = LeastCut("fast", self._deadline)._partition(_untagged(level), rng)
+        held = level.state(labels).held.reshape(len(level.quota), -1).max(axis=1)
+        if (held >= level.quota).all():
+            return self.recombine(level, [self.refine(level, labels, rng)], rng)
         image, count = core_image(level, labels, rng)
-        labels = self._partition(level.contracted(image, count, coarse=True), rng)[image]
-        return self.refine(level, labels, rng)
+        cores = level.contracted(image, count, coarse=True)
+        # Parting a pair is mostly cheaper among single vertices than among coarse ones.
+        if self.starts == 1 or rng.random() < 0.75:
+            cores = _untagged(cores)
+        return self.refine(level, self._partition(cores, rng)[image], rng)
 
     def recombine(self, level: Level, parents: list[Index], rng: np.random.Generator) -> Index:
         refine, greedy = partial(self.refine, relax=False), level.skewed and rng.random() < 0.5
@@ -103,9 +97,9 @@ class LeastCut:
         refiner = Refiner(level, labels, rng, self._deadline)
         before, cut = labels.copy(), refiner.cut() if is_feasible(refiner.state) else np.inf
         sweeps = max(effort.sweeps, int(effort.floor / level.work))
-        # Walls of a few vertices need more heat to climb, and how much varies from case to case.
-        heat = HEAT * (rng.uniform(1, 4) if self._small else 1.0)
-        refiner.anneal(heat, max(effort.work * level.work, effort.floor), sweeps)
+        heat = NETWORK_HEAT if level.skewed else HEAT
+        work = max(effort.work * level.work, effort.floor)
+        refiner.anneal(heat, work if level.nets is None else work / NET_STEPS, sweeps)
         feasible = refiner.rebalance()
         refiner.fm(FM_PASSES)
         if cut == np.inf or (feasible and refiner.cut() <= cut):
@@ -122,7 +116,7 @@ class LeastCut:
 
     def _partition(self, level: Level, rng: np.random.Generator) -> Index:
         greedy = level.skewed and (self.starts == 1 or rng.random() < 0.7)
-        levels, images = coarsen(level, rng, max(2 * BLOCK_VERTICES, SMALL), greedy=greedy)
+        levels, images = coarsen(level, rng, 2 * BLOCK_VERTICES, greedy=greedy)
         splitting, depth = Splitting(level), 0
         labels = np.zeros(levels[-1].n, np.uint32)
         while levels:
@@ -140,6 +134,10 @@ class LeastCut:
                 depth += 1
                 labels = self.refine(splitting.view(level, depth), labels, rng)
         return labels
+
+
+def _untagged(level: Level) -> Level:
+    return replace(level, tags=no_rows(level.n), quota=np.empty(0))
 
 
 def relaxed(level: Level) -> Level:

@@ -15,11 +15,12 @@ from graphsub.kernels.search.rows import Index
 from graphsub.partition.problem import Options, Problem
 from graphsub.partition.search.communities.strategy import Communities
 from graphsub.partition.search.components import pack_components
-from graphsub.partition.search.least_cut import SMALL, LeastCut
+from graphsub.partition.search.least_cut import LeastCut
 from graphsub.partition.search.level import Level
 from graphsub.partition.search.mt_kahypar import mt_kahypar_start
 from graphsub.partition.search.packing import pack
 from graphsub.partition.search.population import Population
+from graphsub.partition.search.restarts import SMALL, Restarts
 from graphsub.partition.search.starts import behind_bridges, core_first
 from graphsub.partition.search.strategy import Strategy
 from graphsub.partition.search.task import Task, whole_level
@@ -50,7 +51,9 @@ def strategy_for(problem: Problem, options: Options) -> Strategy:
     """Return the steps that suit the problem's objective."""
     if problem.connected or problem.objective.uses_volume:
         return Communities(problem, options)
-    return LeastCut(options.effort, options.deadline, small=problem.function.n <= SMALL)
+    if problem.function.n <= SMALL:
+        return Restarts(options.effort, options.deadline)
+    return LeastCut(options.effort, options.deadline)
 
 
 def search(problem: Problem, options: Options, starts: Sequence[Ints] = ()) -> Found:
@@ -220,6 +223,7 @@ class _Search:
             return
         most, total = level.limits.most, level.size.sum()
         loose = most.max() >= (total if level.n <= SMALL else LOOSE * total / len(most))
+        loose &= level.n > SMALL or self._problem.sizes is not None
         for find in [core_first] * (level.n > SMALL) + [behind_bridges] * bool(loose):
             if self._deadline.passed or (labels := find(level)) is None:
                 continue

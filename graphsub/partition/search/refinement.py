@@ -71,14 +71,19 @@ class Refiner:
             if fm_pass(*arrays, seeds, patience, budget) <= LEAST_GAIN * self._edge * len(seeds):
                 return
 
-    def anneal(self, heat: float, work: float, most_sweeps: int) -> None:
-        """Cool down from `heat`, in about `work` steps. The result may break sizes and quotas."""
+    def anneal(
+        self, heat: float, work: float, most_sweeps: int, cold: float = COLD, stiff: float = 1.0
+    ) -> None:
+        """Cool down from `heat`, in about `work` steps. The result may break sizes and quotas.
+
+        A large `stiff` makes prices rise faster, until they are walls.
+        """
         level = self._level
         degree = len(level.graph.head) / level.n
-        hot, cold = heat * self._edge * math.sqrt(degree), COLD * heat * self._edge
+        hot, cold = heat * self._edge * math.sqrt(degree), cold * heat * self._edge
         prices = np.zeros(len(self.state.load)), np.zeros(len(level.quota))
-        stiffness = STIFFNESS * hot / level.unit**2
-        tag_stiffness = TAG_STIFFNESS * hot * (level.n / max(level.count.sum(), 1.0)) ** 2
+        stiffness = stiff * STIFFNESS * hot / level.unit**2
+        tag_stiffness = stiff * TAG_STIFFNESS * hot * (level.n / max(level.count.sum(), 1.0)) ** 2
         progress = 0.0
         while progress < 1 and not self._deadline.passed:
             progress = anneal(

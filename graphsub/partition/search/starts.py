@@ -29,7 +29,7 @@ def behind_bridges(level: Level) -> Index | None:
 
     For two clusters of a connected graph, this is the lightest bridge that the sizes allow.
     """
-    least, most, _ = level.limits
+    least, most = level.limits.least, np.minimum(level.limits.most, level.size.sum())
     forest = Forest.of(level.adjacency(), np.argsort(-level.volume, kind="stable"))
     order = forest.order()
     before = np.append(0.0, np.cumsum(level.size[order]))

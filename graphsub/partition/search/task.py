@@ -13,7 +13,7 @@ from graphsub.kernels.search.rows import Index, Rows
 from graphsub.partition.problem import Problem
 from graphsub.partition.search.coarsening import carried_up
 from graphsub.partition.search.components import Filler
-from graphsub.partition.search.level import Level, Limits, canonical_rows
+from graphsub.partition.search.level import Level, Limits, canonical_rows, renumbered
 
 # What a net costs when it is cut at all, and for each cluster after the first.
 NET_COSTS = {"cut": (1.0, 1.0), "cut-net": (1.0, 0.0), "km1": (0.0, 1.0)}
@@ -29,9 +29,12 @@ class Task:
     ) -> None:
         level = _tagged(problem, whole, groups)
         self._image: Index | None = None
-        if problem.together and not problem.connected:
-            self._image = problem.blocks.astype(np.uint32)
-            level = level.contracted(self._image, int(self._image.max()) + 1)
+        if (problem.together or level.has_fixed) and not problem.connected:
+            home = np.full(level.n, -1)  # by block; the blocks fixed to one cluster merge as well
+            home[problem.blocks[level.fixed >= 0]] = level.fixed[level.fixed >= 0]
+            home = home[problem.blocks]
+            self._image, count = renumbered(np.where(home >= 0, level.n + home, problem.blocks))
+            level = level.contracted(self._image, count)
         plain_cut = not (problem.connected or problem.objective.uses_volume)
         self._filler = Filler.of(level) if filler and plain_cut else None
         self._merged = level.n

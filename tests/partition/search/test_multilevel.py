@@ -13,6 +13,7 @@ from graphsub.runtime import Deadline
 from tests.partition.search import mixes
 from tests.partition.search.integer_program import milp_optimum
 
+pytestmark = pytest.mark.filterwarnings("ignore::graphsub.InputWarning")
 EFFORTS = "fast", "default", "strong"
 
 

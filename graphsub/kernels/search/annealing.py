@@ -79,7 +79,7 @@ def anneal(
             v = links.boundary[at]
             own = target = label[v]
             bits = next_random(bits)
-            degree = np.int64(start[v + 1]) - np.int64(start[v])
+            degree = int(np.int64(start[v + 1]) - np.int64(start[v]))
             if degree:
                 target = label[head[np.uint64(start[v] + below(bits, degree))]]
             if target == own:
@@ -87,7 +87,7 @@ def anneal(
                     continue
                 bits = next_random(bits)
                 target = np.uint32(below(bits, k))
-            spare = state.population[own] - state.count[v] >= state.fewest[own]
+            spare = state.population[own] - state.members[v] >= state.fewest[own]
             if target == own or state.fixed[v] >= 0 or not spare:
                 continue
             row = link(graph, nets, label, links, v)[0]

@@ -85,7 +85,7 @@ def fm_pass(
         if target == own:
             continue
         if not popped or (size and key < keys[1]):
-            size = set_key(items, keys, place, size, np.int64(v), key)
+            size = set_key(items, keys, place, size, int(np.int64(v)), key)
             continue
 
         relocate(graph, state, links, v, target)
@@ -107,7 +107,7 @@ def fm_pass(
                 continue
             if nets is None and place[u]:  # an upper bound will do, as a pop rates anew
                 raised = keys[place[u]] + graph.weight[arc] * (1 + (label[u] == own))
-                set_key(items, keys, place, size, np.int64(u), raised)
+                set_key(items, keys, place, size, int(np.int64(u)), raised)
             else:
                 pending[waiting] = u
                 waiting += 1

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from graphsub.arrays import Floats, Ids, Ints, Mask
-from graphsub.kernels.search.rows import Index, Rows, loop, step
+from graphsub.kernels.search.rows import Entry, Index, Rows, loop, step
 from graphsub.kernels.search.state import State, move
 
 # The entries of `Links.counters`.
@@ -40,7 +40,7 @@ class Links(NamedTuple):
 
 @step
 def link(
-    graph: Rows, nets: Nets | None, label: Index, links: Links, v: int
+    graph: Rows, nets: Nets | None, label: Index, links: Links, v: Entry
 ) -> tuple[int, int, int]:
     """Return (row, first, last): `v` has the link ``table[row + c]`` to the cluster c.
 
@@ -73,7 +73,7 @@ def link(
 
 
 @step
-def _link_by_nets(nets: Nets, label: Index, links: Links, v: int) -> int:
+def _link_by_nets(nets: Nets, label: Index, links: Links, v: Entry) -> int:
     table, _, cluster, last_net, _, _, counters = links
     last = len(last_net)
     for at in range(nets.start[v], nets.start[v + 1]):
@@ -98,7 +98,7 @@ def _link_by_nets(nets: Nets, label: Index, links: Links, v: int) -> int:
 
 
 @step
-def relocate(graph: Rows, state: State, links: Links, v: int, target: int) -> None:
+def relocate(graph: Rows, state: State, links: Links, v: Entry, target: Entry) -> None:
     """Move `v`, and keep the cached rows and the boundary true."""
     table, row, _, _, boundary, listed, counters = links
     source = state.label[v]

@@ -5,12 +5,12 @@ import numpy as np
 from graphsub.arrays import Floats
 from graphsub.kernels.heap import pop, set_key
 from graphsub.kernels.search.links import Links, Nets, link, relocate
-from graphsub.kernels.search.rows import Index, Rows, loop, step
+from graphsub.kernels.search.rows import Entry, Index, Rows, loop, step
 from graphsub.kernels.search.state import State, breach_change
 
 
 @step
-def _is_suspect(state: State, v: int) -> bool:
+def _is_suspect(state: State, v: Entry) -> bool:
     """Whether `v` is in an overfull cluster, or on the wrong side of a tag."""
     k, own, tags = len(state.load), state.label[v], state.tags
     suspect = state.load[own] > state.most[own]
@@ -83,7 +83,7 @@ def repair_greedily(
         if target < 0:
             continue
         if not popped or (size and best < keys[1]):
-            size = set_key(items, keys, place, size, np.int64(v), best)
+            size = set_key(items, keys, place, size, int(np.int64(v)), best)
             continue
         relocate(graph, state, links, v, np.uint32(target))
         moves += 1

@@ -13,6 +13,7 @@ from graphsub.arrays import Floats
 from graphsub.kernels.jit import kernel
 
 Index = NDArray[np.uint32]  # unsigned, so that numba emits no test for negative indices
+Entry = int | np.uint32  # a vertex or a cluster, as read from an `Index`
 
 # A `loop` is called from Python. A `step` is inlined into loops, and only they may call it.
 loop = kernel(_nrt=False, error_model="numpy", no_cfunc_wrapper=True)
@@ -40,7 +41,7 @@ class Rows(NamedTuple):
 @step
 def next_random(bits: int) -> int:
     """Advance a linear congruential generator. Its high bits are the good ones."""
-    return (bits * 25214903917 + 11) & (2**RANDOM_BITS - 1)
+    return (bits * 25214903917 + 11) & ((1 << RANDOM_BITS) - 1)
 
 
 @step

@@ -8,7 +8,7 @@ quota 0 allows no two in one cluster.
 from typing import NamedTuple
 
 from graphsub.arrays import Floats, Ids
-from graphsub.kernels.search.rows import Index, Rows, loop, step
+from graphsub.kernels.search.rows import Entry, Index, Rows, loop, step
 
 
 class State(NamedTuple):
@@ -16,14 +16,14 @@ class State(NamedTuple):
 
     label: Index  # by vertex, like the next four
     size: Floats
-    count: Floats  # how many original vertices it has that keep a cluster from being empty
+    members: Floats  # how many original vertices it has that keep a cluster from being empty
     fixed: Ids  # its cluster, or -1
     tags: Rows
     least: Floats  # by cluster, like the next four
     most: Floats
     fewest: Floats
     load: Floats  # the sum of `size`, which must be from `least` to `most`
-    population: Floats  # the sum of `count`, which must be at least `fewest`
+    population: Floats  # the sum of `members`, which must be at least `fewest`
     quota: Floats  # by tag, like the next two
     host: Index
     held: Ids  # at tag * k + cluster
@@ -36,7 +36,7 @@ def tally(state: State) -> None:
     for v in range(len(state.label)):
         c = state.label[v]
         state.load[c] += state.size[v]
-        state.population[c] += state.count[v]
+        state.population[c] += state.members[v]
         for at in range(tags.start[v], tags.start[v + 1]):
             tag = tags.head[at]
             held[tag * k + c] += int(tags.weight[at])
@@ -45,15 +45,15 @@ def tally(state: State) -> None:
 
 
 @step
-def move(state: State, v: int, target: int) -> None:
+def move(state: State, v: Entry, target: Entry) -> None:
     """Put `v` into `target`, whether or not it may go there."""
     k, held, tags = len(state.load), state.held, state.tags
     source = state.label[v]
     state.label[v] = target
     state.load[source] -= state.size[v]
     state.load[target] += state.size[v]
-    state.population[source] -= state.count[v]
-    state.population[target] += state.count[v]
+    state.population[source] -= state.members[v]
+    state.population[target] += state.members[v]
     if len(held):
         for at in range(tags.start[v], tags.start[v + 1]):
             tag = tags.head[at]
@@ -64,7 +64,7 @@ def move(state: State, v: int, target: int) -> None:
 
 
 @step
-def tag_change(state: State, v: int, target: int) -> tuple[float, bool]:
+def tag_change(state: State, v: Entry, target: Entry) -> tuple[float, bool]:
     """Return the change in members missing from quotas and in pairs not apart, if `v` moves.
 
     The second value says whether any one tag would be worse off.
@@ -89,39 +89,39 @@ def tag_change(state: State, v: int, target: int) -> tuple[float, bool]:
 
 
 @step
-def may_leave(state: State, v: int) -> bool:
+def may_leave(state: State, v: Entry) -> bool:
     """Whether `v` is free, and its cluster is large enough without it."""
     source = state.label[v]
     return bool(
         state.fixed[v] < 0
         and state.load[source] - state.size[v] >= state.least[source]
-        and state.population[source] - state.count[v] >= state.fewest[source]
+        and state.population[source] - state.members[v] >= state.fewest[source]
     )
 
 
 @step
-def may_enter(state: State, v: int, target: int) -> bool:
+def may_enter(state: State, v: Entry, target: Entry) -> bool:
     """Whether `target` has room for `v`, and no quota or pair suffers."""
     fits = state.load[target] + state.size[v] <= state.most[target]
     return bool(fits and not tag_change(state, v, target)[1])
 
 
 @step
-def may_move(state: State, v: int, target: int) -> bool:
+def may_move(state: State, v: Entry, target: Entry) -> bool:
     """Whether moving `v` to another cluster, `target`, keeps a feasible partition feasible."""
     return may_leave(state, v) and may_enter(state, v, target)
 
 
 @step
-def _excess(state: State, c: int, added: float) -> float:
+def _excess(state: State, c: Entry, added: float) -> float:
     load = state.load[c] + added
     return float(max(load - state.most[c], state.least[c] - load, 0.0))
 
 
 @step
-def breach_change(state: State, v: int, target: int) -> tuple[float, float]:
+def breach_change(state: State, v: Entry, target: Entry) -> tuple[float, float]:
     """Return what a move changes: in vertices owed to tags and empty clusters, and in size."""
-    source, size, count = state.label[v], state.size[v], state.count[v]
+    source, size, count = state.label[v], state.size[v], state.members[v]
     spare = max(state.population[source] - state.fewest[source], 0.0)
     lacking = max(state.fewest[target] - state.population[target], 0.0)
     owed = tag_change(state, v, target)[0] + max(count - spare, 0.0) - min(count, lacking)

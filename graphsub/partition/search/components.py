@@ -70,7 +70,7 @@ class Filler:
         least, most, fewest = level.limits
         if count == 1 or least.max() > level.size.min() or np.ptp(most) > 0:
             return None
-        k, sizes = len(most), np.bincount(component, level.size)
+        k, sizes = len(most), np.bincount(component, level.size).astype(np.float64)
         # The roomiest cluster always has this much room for the last item.
         fits = (most.sum() - sizes.sum()) / (k - 1)
         small = sizes <= (max(fits, 1.0) if (level.size == 1).all() else fits)

@@ -93,12 +93,9 @@ class Level:
             width = clusters or int(labels.max()) + 1
             limits = Limits._make(np.full(width, bound[0]) for bound in limits)
         k, tags = len(limits.most), len(self.quota)
-        state = State(
-            *(labels, self.size, self.count, self.fixed, self.tags),
-            *limits,
-            *(np.zeros(k), np.zeros(k)),
-            *(self.quota, np.zeros(tags, np.uint32), np.zeros(tags * k, np.int32)),
-        )
+        by_vertex = labels, self.size, self.count, self.fixed, self.tags
+        by_tag = self.quota, np.zeros(tags, np.uint32), np.zeros(tags * k, np.int32)
+        state = State(*by_vertex, *limits, np.zeros(k), np.zeros(k), *by_tag)
         tally(state)
         return state
 

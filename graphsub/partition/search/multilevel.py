@@ -151,8 +151,8 @@ class _Search:
             free = self._starts[-1]
         if not problem.check(free):
             if self._endless and self._deadline.remaining:
-                group = quotas.met(free, int(free.max()) + 1)[0][:1]
-                self._evolved(group, [free], last=True)
+                met = quotas.met(free, int(free.max()) + 1)[0]
+                self._evolved(met[:1], [free], last=True)
             return
         missing = quotas.quotas - quotas.fullest(free, int(free.max()) + 1)[1]
         groups = groups[np.argsort(missing[groups], kind="stable")]
@@ -235,7 +235,7 @@ class _Search:
         return self._plain_cut and population.cost == 0
 
     def _engine_starts(self, level: Level) -> list[Index]:
-        """Return Mt-KaHyPar's starts: on hypergraphs, and for a strong search of a small network."""
+        """Return Mt-KaHyPar's starts: on hypergraphs, and for `strong` on a small network."""
         effort, k = self._options.effort, len(level.limits.most)
         if not self._plain_cut or level.n <= max(SMALL, 2 * k) or not level.graph.head.size:
             return []

@@ -85,10 +85,9 @@ class Splitting:
         side_of = np.where(level.fixed >= 0, level.fixed >= upper[labels], -1).astype(np.int32)
 
         sides = np.zeros((3, n), np.bool_)
-        bisect_blocks(
-            *(graph, level.size, Blocks(order, start, lightest, heaviest, side_of), tries),
-            int(rng.integers(2**RANDOM_BITS)),
-            (*new_heap(n), np.empty(n + 1, np.uint32), np.empty(n + 1)),
-            *(np.empty(n), np.empty(n, np.uint32), sides[0], sides[1], sides[2]),
-        )
+        blocks = Blocks(order, start, lightest, heaviest, side_of)
+        heaps = *new_heap(n), np.empty(n + 1, np.uint32), np.empty(n + 1)
+        scratch = np.empty(n), np.empty(n, np.uint32), sides[0], sides[1], sides[2]
+        bits = int(rng.integers(2**RANDOM_BITS))
+        bisect_blocks(graph, level.size, blocks, tries, bits, heaps, *scratch)
         return np.where(sides[2], upper[labels], labels)

@@ -62,13 +62,15 @@ def whole_level(problem: Problem) -> Level:
     if isinstance(edges, Incidence):
         nets = Nets(*edges, *NET_COSTS[problem.objective.name])
         edges = _neighbourhoods(edges)
-    weight = edges.weight
-    if problem.connected and not weight.all():  # an edge of weight 0 connects all the same
+    if (
+        problem.connected and not (weight := edges.weight).all()
+    ):  # an edge of weight 0 connects all the same
         faint = 1e-12 * min(weight[weight > 0].min(initial=1.0), 1.0) / len(weight)
         edges = edges._replace(weight=np.maximum(weight, faint))
     level = replace(Level.plain(canonical_rows(edges), problem.k), nets=nets)
     if problem.objective.uses_volume and problem.k is not None:
-        level = replace(level, count=(problem.function._require_graph("").degrees() > 0) * 1.0)
+        has_edges = problem.function._require_graph("").degrees() > 0
+        level = replace(level, count=has_edges.astype(np.float64))
     if problem.fixed is not None:
         level = replace(level, fixed=problem.fixed.astype(np.int32))
     if (sizes := problem.sizes) is not None:

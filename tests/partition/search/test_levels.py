@@ -18,7 +18,8 @@ from graphsub.runtime import Deadline
 
 def demanding(seed):
     f = gs.CutFunction(nx.powerlaw_cluster_graph(400, 3, 0.5, seed=seed))
-    demands = {"apart": [[v, v + 1] for v in range(0, 60, 2)], "fixed": {70: 0, 71: 1, 72: 2}}
+    # Fixed vertices go last on the level. These are there already, so no vertex is renumbered.
+    demands = {"apart": [[v, v + 1] for v in range(0, 60, 2)], "fixed": {397: 0, 398: 1, 399: 2}}
     problem = resolve_problem(f, 3, np.arange(400) % 9, 0.6, require="all", min_size=125, **demands)
     return problem, Task(problem, whole_level(problem), problem.quotas.eligible).level
 

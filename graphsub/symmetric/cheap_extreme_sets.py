@@ -16,6 +16,8 @@ from graphsub.symmetric.hereditary import cheapest_in_family
 
 # Flat pairs take time quadratic in the blocks, so a larger kernel is first divided by minimum cuts.
 FLAT_BLOCKS = 200
+# A lower threshold revives a stalled contraction, but along a path it may fall with every merge.
+MOST_STALLS = 4
 
 
 def cheap_extreme_sets(
@@ -43,7 +45,7 @@ def cheap_extreme_sets(
         (infinite where infeasible). It may answer with a lower threshold.
     """
     region = Region.whole(f, state)
-    stalled = False
+    stalled, stalls = False, 0
     while region.state.count > 1:
         stop_if_abandoned()
         if family is not None:
@@ -54,9 +56,10 @@ def cheap_extreme_sets(
             scores = np.where(region.live, region.state.scores, math.inf)
             if (lower := lowered(_by_element(region), scores)) < threshold:
                 threshold, stalled = lower, False
-        if stalled:
+        if stalled or stalls == MOST_STALLS:
             break
         stalled = region.contract(threshold)
+        stalls += stalled
     merge_obvious_pairs(region)
     count = math.inf
     while FLAT_BLOCKS < region.state.count <= STALLED * count and region.loop is not None:

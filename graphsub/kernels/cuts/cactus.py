@@ -35,7 +35,7 @@ NESTS, WAITS, TO_DO, DONE = range(4)
 
 @kernel
 def _new_nest(nests: Ids, counts: Ids, parent: int, waits: bool) -> int:
-    nest = int(np.int64(counts[NESTS]))
+    nest = signed(counts[NESTS])
     nests[PARENT, nest] = parent
     counts[NESTS] += 1
     if waits:
@@ -82,7 +82,7 @@ def _largest_cut(flow: Flow, state: Ids, escapes: Ids, v: int, tie: float, side:
             if done == size:
                 return size
             arc, end, done = start[side[done]], start[side[done] + 1], done + 1
-        u, arc = np.int64(head[arc]), arc + 1
+        u, arc = signed(head[arc]), arc + 1
 
 
 @kernel
@@ -101,7 +101,7 @@ def _open_chain(
     """Divide the newest waiting nest by one chain. Leave in `members` the vertices to try next."""
     start, head, capacity = flow.start, flow.head, flow.capacity
     counts[WAITS] -= 1
-    nest = np.int64(nests[WAITING, counts[WAITS]])
+    nest = signed(nests[WAITING, counts[WAITS]])
     size, v = 0, nests[FIRST, nest]
     while v >= 0:
         members[size], state[v], visits[v, INDEX], visits[v, COMPONENT] = v, OPEN, -1, -1
@@ -110,7 +110,7 @@ def _open_chain(
     for u in members[:size]:
         for arc in range(start[u], start[u + 1]):
             if state[head[arc]] == SINK and capacity[arc] > heaviest:
-                source, heaviest = np.int64(u), capacity[arc]
+                source, heaviest = signed(u), capacity[arc]
         flow.counters[WORK] += 4 * (start[u + 1] - start[u])
     _send_to_sink(flow, state, source, least + 2 * tie)
     count = depth_first.search(start, head, flow.residual, tie, members[:size], False, visits)
@@ -173,7 +173,7 @@ def nest_cuts(
             _open_chain(flow, state, vertices, nests, counts, visits, layers, to_do, least, tie)
             continue
         counts[TO_DO] -= 1
-        v, size = np.int64(to_do[counts[TO_DO]]), 0
+        v, size = signed(to_do[counts[TO_DO]]), 0
         if state[v] == SINK:
             continue
         missing = _send_to_sink(flow, state, v, least + 2 * tie)
@@ -182,7 +182,7 @@ def nest_cuts(
         state[v] = SINK
         counts[DONE] += size <= 1
         if size > 0:
-            nest = _new_nest(nests, counts, np.int64(vertices[HOME, v]), size > 1)
+            nest = _new_nest(nests, counts, signed(vertices[HOME, v]), size > 1)
             for u in side[:size]:
                 state[u], vertices[HOME, u] = SINK, nest
                 vertices[NEXT, u], nests[FIRST, nest] = nests[FIRST, nest], u

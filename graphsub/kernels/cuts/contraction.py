@@ -3,6 +3,7 @@
 import numpy as np
 
 from graphsub.arrays import Floats, Ids, Ints
+from graphsub.kernels.cuts.orderings import signed
 from graphsub.kernels.heap import Index
 from graphsub.kernels.jit import kernel
 
@@ -122,7 +123,7 @@ def merge_along_paths(
                     if ends[moved, at] == gone:
                         ends[moved, at] = kept
                 if kept == loop:
-                    u = np.int64(moved)
+                    u = signed(moved)
     return rows
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsub.arrays import Floats, Ints
+from graphsub.kernels.cuts.orderings import signed
 from graphsub.kernels.heap import Index
 from graphsub.kernels.jit import kernel
 
@@ -33,7 +34,7 @@ def search(
     visited = components = 0
     top = -1  # of the stack of vertices without a component, which BELOW links
     for root in roots:
-        v, parent = np.int64(root), -1
+        v, parent = signed(root), -1
         if visits[v, INDEX] >= 0:
             continue
         while v >= 0:
@@ -46,7 +47,7 @@ def search(
                 y = head[arc]
                 if room[arc] > thin and visits[y, COMPONENT] < 0:
                     if visits[y, INDEX] < 0:
-                        child, visits[v, ARC] = np.int64(y), arc + 1
+                        child, visits[v, ARC] = signed(y), arc + 1
                         break
                     visits[v, LOW] = min(visits[v, LOW], visits[y, INDEX])
             if child >= 0:

@@ -1,9 +1,8 @@
 """Gusfield's step, which turns one minimum cut into one edge of a cut tree, and a run of them."""
 
-import numpy as np
-
 from graphsub.arrays import Floats, Ids
 from graphsub.kernels.cuts.local_flow import BEGIN, END, WORK, Flow, send
+from graphsub.kernels.cuts.orderings import signed
 from graphsub.kernels.heap import Index
 from graphsub.kernels.jit import kernel
 
@@ -78,9 +77,9 @@ def split_by_flows(
     for position in range(done, len(order)):
         if counters[WORK] > budget:
             return position, False
-        s = np.int64(order[position])
-        hook, limit = np.int64(tree[HOOK, s]), counters[WORK] + patience
-        t = np.int64(tree[OWNER, hook])
+        s = signed(order[position])
+        hook, limit = signed(tree[HOOK, s]), counters[WORK] + patience
+        t = signed(tree[OWNER, hook])
         value, least, kept[0], size, holds_s = degree[s], TINY, s, 1, True
         while True:
             missing, lowest = send(flow, tree[HOOK], hook, least, s, t, value, limit)
@@ -95,7 +94,7 @@ def split_by_flows(
                     v = kept[i] = queue[counters[BEGIN] + i]
                     for arc in range(flow.start[v], flow.start[v + 1]):
                         if seen[flow.head[arc]] != stamp:
-                            value += flow.capacity[arc if holds_s else np.int64(flow.reverse[arc])]
+                            value += flow.capacity[arc if holds_s else signed(flow.reverse[arc])]
             if proved or lowest >= value:
                 break
             least = value

@@ -36,10 +36,10 @@ class Flow(NamedTuple):
 
 def zero_flow(start: Ints, head: Index, reverse: Index, capacity: Floats) -> Flow:
     n, arcs = len(start) - 1, len(head)
-    by_arc = capacity.copy(), np.zeros(arcs, np.bool_), np.empty(arcs, np.uint32)
+    by_arc = capacity, capacity.copy(), np.zeros(arcs, np.bool_), np.empty(arcs, np.uint32)
     via, queue, path = np.empty((3, n), np.uint32)
-    by_node = np.zeros(n, np.int64), via, queue, path, np.zeros(n)
-    return Flow(start, head, reverse, capacity, *by_arc, *by_node, np.zeros(END + 1, np.int64))
+    seen, counters = np.zeros(n, np.int64), np.zeros(END + 1, np.int64)
+    return Flow(start, head, reverse, *by_arc, seen, via, queue, path, np.zeros(n), counters)
 
 
 @kernel

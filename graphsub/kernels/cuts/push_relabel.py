@@ -6,6 +6,7 @@ A node's `label` is at most its distance to a sink along arcs with room, and n i
 import numpy as np
 
 from graphsub.arrays import Floats, Ints, Mask
+from graphsub.kernels.cuts.orderings import signed
 from graphsub.kernels.heap import Index
 from graphsub.kernels.jit import kernel
 
@@ -80,7 +81,7 @@ def discharge(
     first[: label[alive[-1]] + 2] = none
     for v in alive:
         if label[v] > 0:
-            top, after = np.int64(label[v]), first[label[v], ALL]
+            top, after = signed(label[v]), first[label[v], ALL]
             links[v, CURRENT], links[v, NEXT], links[v, PREVIOUS] = start[v], after, none
             if after != none:
                 links[after, PREVIOUS] = v
@@ -135,7 +136,7 @@ def discharge(
                 least, links[v, CURRENT] = label[head[arc]], arc
         budget -= 12 + start[v + 1] - start[v]
         if least + 1 < n:
-            level = np.int64(least) + 1
+            level = signed(least) + 1
             if level > top:
                 top, first[level, ALL], first[level, ACTIVE] = level, none, none
             label[v], after = level, first[level, ALL]

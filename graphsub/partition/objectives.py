@@ -10,7 +10,6 @@ import numpy as np
 from graphsub.arrays import Floats, Ints
 from graphsub.errors import InputError, check_choice, real_number
 from graphsub.functions.oracle import SetFunction
-from graphsub.graphs.incidence import Incidence
 from graphsub.rounding import ROUNDING
 
 
@@ -79,9 +78,7 @@ class _ByNets(Objective):
 
     def _most_met(self, f: SetFunction, k: int | None) -> int:
         """Return the most clusters that one hyperedge can meet, or 2 if that is more."""
-        edges = f._edges()
-        largest = int(edges.sizes().max(initial=2)) if isinstance(edges, Incidence) else 2
-        return max(2, min(k or f.n, largest))
+        return max(2, min(k or f.n, f._largest_edge))
 
 
 @dataclass(frozen=True)

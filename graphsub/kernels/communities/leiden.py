@@ -81,7 +81,8 @@ def iterate(
         for v in range(len(label)):
             image[v] = part[image[v]]
         chain_members(part[:n], first[:parts], following[:n])
-        merge_rows(graph, first[:parts], following[:n], part, np.bool_(False), scratch.mark, coarse)
+        loops = bool(0)  # a literal would compile `merge_rows` once more
+        merge_rows(graph, first[:parts], following[:n], part, loops, scratch.mark, coarse)
         graph, weights, n = coarse, Weights(sums[0], sums[1]), parts
     for v in range(len(label)):
         label[v] = community[image[v]]

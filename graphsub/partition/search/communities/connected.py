@@ -57,10 +57,10 @@ def _mend(level: Level, labels: Index, rng: np.random.Generator) -> bool:
         if stalled % 3 < 2:  # else any way will do, as the shortest may be blocked
             useful = _is_downhill(state, labels[movers], targets) | tagged[movers]
             order = order[useful[order]]
-        movers = np.append(filler, movers[order]).astype(np.uint32)
+        tried = np.append(filler, movers[order]).astype(np.uint32)
         anywhere = rng.integers(len(state.load), size=len(filler), dtype=np.uint32)
         targets = np.append(anywhere, targets[order])
-        shift_branches(graph, state, forest_of(level, labels, rng), movers, targets, branch)
+        shift_branches(graph, state, forest_of(level, labels, rng), tried, targets, branch)
     return True
 
 

@@ -59,7 +59,7 @@ def _cheapest_pairs(level: Level, cost: ClusterCost, wanted: int) -> tuple[Ints,
     order = np.lexsort((joined[1], rise, rank, clash))[: 4 * wanted]
     order = order[~clash[order] & (rank[order] == rank[order[0]])]
     taken: set[int] = set()
-    chosen = []
+    chosen: list[int] = []
     for at, pair in zip(order, np.column_stack([one, other])[order].tolist(), strict=True):
         if taken.isdisjoint(pair) and len(chosen) < wanted:
             taken.update(pair)

@@ -33,7 +33,7 @@ def closings(level: Level, labels: Index, cost: ClusterCost) -> Iterator[tuple[L
     for k in dict.fromkeys(min(max(k, lowest), highest) for k in counts):
         # No cluster's population can fall below -1, so any of them may be left empty.
         limits = Limits(np.full(k, least), np.full(k, most), np.full(k, -1.0))
-        closed = replace(level, count=(level.volume > 0) * 1.0, limits=limits)
+        closed = replace(level, count=np.sign(level.volume), limits=limits)
         yield closed, labels.copy() if k >= count else merge_down(closed, labels, k, cost)
 
 

@@ -20,30 +20,33 @@ def pieces(level: Level, labels: Index) -> tuple[Index, int]:
 
 
 def bridge_strays(level: Level, labels: Index, rng: np.random.Generator) -> Index:
-    """Join by shortest paths the pieces that hold fixed vertices, or members that a quota needs."""
-    if not (level.has_fixed or level.quota.any()):
+    """Join the pieces that a demand needs to their cluster's largest piece, by shortest paths."""
+    if not (level.has_fixed or len(level.quota)):
         return labels
     barred = np.zeros(level.n, np.bool_)
     for _ in range(BRIDGING_ROUNDS):
         piece, count = pieces(level, labels)
         needed = _needed(level, labels, piece, count)
         barred |= needed
+        sizes = np.bincount(piece)[piece]
+        by_size = np.argsort(-sizes, kind="stable")
+        needed[by_size[np.unique(labels[by_size], return_index=True)[1]]] = True
         first = np.flatnonzero(needed)[np.unique(piece[needed], return_index=True)[1]]
         split = np.flatnonzero(np.bincount(labels[first]) > 1)
         if not len(split):
             break
-        sizes = np.bincount(piece)[piece]
         for cluster in rng.permutation(split):
             ends = first[labels[first] == cluster]
-            _bridge(level, labels, ends[np.argsort(-sizes[ends])], barred)
+            _bridge(level, labels, ends[np.argsort(-sizes[ends])], barred, rng)
     return labels
 
 
 def _needed(level: Level, labels: Index, piece: Index, count: int) -> Mask:
-    """Mark the fixed vertices, and for each quota enough members, from its largest pieces."""
+    """Mark those fixed or kept apart, and for each quota enough members from its largest pieces."""
     needed: Mask = level.fixed >= 0
     member, tag = tails(level.tags), level.tags.head
     if len(tag):
+        needed[member[level.quota[tag] == 0]] = True
         hosted = labels[member] == level.state(labels).host[tag]
         member, tag = member[hosted], tag[hosted].astype(np.int64)
         order = np.lexsort(
@@ -54,13 +57,20 @@ def _needed(level: Level, labels: Index, piece: Index, count: int) -> Mask:
     return needed & (np.diff(level.graph.start) > 0)
 
 
-def _bridge(level: Level, labels: Index, ends: Ints, barred: Mask) -> None:
-    """Give the cluster of `ends` paths from the first to the others, around `barred` vertices."""
+def _bridge(
+    level: Level, labels: Index, ends: Ints, barred: Mask, rng: np.random.Generator
+) -> None:
+    """Give the cluster of `ends` paths from the first to the others.
+
+    They cross a `barred` vertex only where there is no way round, and never a fixed one. The tolls
+    are random, so that the next attempt takes other paths.
+    """
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
 
     cluster, (start, head, _) = labels[ends[0]], level.graph
-    toll = np.where(labels == cluster, 1 / level.n, np.where(barred, np.inf, 1.0))
+    toll = np.where(barred, level.n, 1.0) * rng.uniform(1, 3, level.n)
+    toll = np.where(labels == cluster, 1 / level.n, np.where(level.fixed >= 0, np.inf, toll))
     roads = csr_array((toll[head], head.astype(np.int32), start.astype(np.int32)), (level.n,) * 2)
     previous = dijkstra(roads, indices=ends[0], return_predecessors=True)[1]
     for v in ends[1:].tolist():

@@ -71,7 +71,7 @@ class Communities:
                 found.append(self._from_communities(level, rng))
         return self._best(level, found, rng)
 
-    def recombine(self, level: Level, parents: Sequence[Index], rng: np.random.Generator) -> Index:
+    def recombine(self, level: Level, parents: list[Index], rng: np.random.Generator) -> Index:
         if is_free(level):
             return self._leiden(level).recombined(level, parents, rng, self._effort.mutants)
         found = [self._cycled(level, parents, rng)]

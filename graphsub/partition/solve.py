@@ -28,6 +28,9 @@ from graphsub.runtime import Deadline
 EXACT_FINISH = 12
 # Further demands on a function without edges take an oracle call for each pair of elements.
 MOST_PAIRED = 2000
+# Without size bounds a least cut peels off single vertices, and further runs gain little. Past
+# this many edges they would take ten times as long as the request without demands.
+ONE_RUN_EDGES = 200_000
 
 
 def solve(problem: Problem, options: Options) -> Partition:
@@ -121,6 +124,8 @@ def find(
         suffices = relaxed is not None and not problem.check(relaxed)
         # Without size bounds the search has little to add, unless it has a start to work from.
         if not suffices or options.start is not None or heuristic.effort == "strong":
+            if relaxed is not None and heuristic.effort == "default" and _is_vast(problem):
+                heuristic = replace(heuristic, effort="fast")
             try:
                 _offer_search(best, heuristic, starts if relaxed is None else [*starts, relaxed])
             except InfeasibleError as error:
@@ -150,6 +155,11 @@ def certify(best: Incumbent, options: Options) -> bool:
     if options.method in ("auto", "exact"):  # the paper's methods return their own partitions
         best.offer(found.labels)
     return found.interrupted
+
+
+def _is_vast(problem: Problem) -> bool:
+    edges = problem.function._edges()
+    return problem.sizes is None and edges is not None and edges.m > ONE_RUN_EDGES
 
 
 def _offer_search(best: Incumbent, options: Options, starts: Sequence[Ints]) -> None:

@@ -83,14 +83,11 @@ def refine(
     forest = Forest(np.empty(0, np.int32), np.empty(0, np.int32))
     # Under modularity a vertex may gain by going to the smallest cluster, linked to it or not.
     roams = bool(cost.resolution) and not connected
-    loose = np.flatnonzero((degree == 0) & (level.volume > 0) & roams)
     for _ in range(PASSES):
         if deadline.passed:
             return
         trim_boundary(level.graph, labels, links)
         end = int(links.counters[BOUNDARY_END])
-        links.boundary[end : end + len(loose)], links.listed[loose] = loose, True
-        links.counters[BOUNDARY_END] += len(loose)
         sums = Sums(cost.penalty(level), degree, level.volume, *cuts_and_volumes(level, labels, k))
         before = float(cost.of(level, sums.cut, sums.volume).sum())
         if connected:

@@ -61,6 +61,10 @@ class Communities:
             return self._leiden(level).ensemble(level, rng, self._effort.runs)
         found = self._random_starts(level, rng)
         if self._name not in FINEST:
+            if level.k and (level.has_fixed or len(level.quota)):
+                # The least cut scatters such vertices, and the paths that join them are expensive.
+                labels = Leiden(1.0, math.inf, self._deadline).run(level, rng, 2)[0]
+                found.append(merge_down(level, labels, level.k, ClusterCost(1.0)))
             return self._best(level, [self._least_cut.start(level, rng), *found], rng)
         found.insert(0, self._from_communities(level, rng))
         if level.k and np.isfinite(level.limits.most).any() and not self._deadline.passed:

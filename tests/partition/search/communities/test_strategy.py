@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 
 import graphsub as gs
+from graphsub.kernels.search.links import BOUNDARY_END
 from graphsub.partition.problem import Options, resolve_problem
+from graphsub.partition.search.communities import refinement
 from graphsub.partition.search.multilevel import search
 
 
@@ -115,6 +117,19 @@ def test_planted_communities_are_found_beside_vertices_without_edges(objective, 
     assert {frozenset(s) for s in found if s} == set(map(frozenset, planted))
 
 
+def test_a_component_that_is_one_coarse_vertex_is_on_the_boundary_once(monkeypatch):
+    refine_once = refinement.refine_once
+
+    def checked(graph, nets, state, links, *rest):
+        boundary = links.boundary[: links.counters[BOUNDARY_END]]
+        assert len(set(boundary)) == len(boundary)  # else the kernel writes past its end
+        return refine_once(graph, nets, state, links, *rest)
+
+    monkeypatch.setattr(refinement, "refine_once", checked)
+    graph = nx.disjoint_union_all([nx.ring_of_cliques(40, 6), *[nx.path_graph(2)] * 5])
+    assert np.bincount(searched(graph, 2, objective="modularity", imbalance=0.2)).max() <= 150
+
+
 def test_the_resolution_sets_the_size_of_communities():
     ring = nx.ring_of_cliques(30, 5)
     counts = [searched(ring, objective="modularity", resolution=r).max() + 1 for r in (0, 1, 3)]
@@ -129,6 +144,17 @@ def test_connected_clusters_of_even_size_around_distant_demands(objective):
     assert all(nx.is_connected(grid.subgraph(s)) and len(s) <= 50 for s in clusters(labels))
     assert (labels[0], labels[13], labels[182]) == (labels[195], 1, 2)
     assert labels[90] != labels[91]
+
+
+@pytest.mark.parametrize("objective", ["cut", "modularity"])
+def test_connected_clusters_reach_a_pair_that_is_apart_deep_inside_one(objective):
+    graph = nx.convert_node_labels_to_integers(nx.grid_2d_graph(12, 12))
+    graph = nx.disjoint_union(graph, nx.complete_graph(12))
+    graph.add_edge(143, 144)
+    pairs = [[13, 14], [150, 151]]
+    labels = searched(graph, 2, objective=objective, connected=True, apart=pairs, effort="fast")
+    assert all(nx.is_connected(graph.subgraph(s)) for s in clusters(labels))
+    assert all(labels[u] != labels[v] for u, v in pairs)
 
 
 def test_each_component_gets_the_clusters_that_its_size_needs():

@@ -148,10 +148,8 @@ def test_connected_clusters_of_even_size_around_distant_demands(objective):
 
 @pytest.mark.parametrize("objective", ["cut", "modularity"])
 def test_connected_clusters_reach_a_pair_that_is_apart_deep_inside_one(objective):
-    graph = nx.convert_node_labels_to_integers(nx.grid_2d_graph(12, 12))
-    graph = nx.disjoint_union(graph, nx.complete_graph(12))
-    graph.add_edge(143, 144)
-    pairs = [[13, 14], [150, 151]]
+    graph = nx.convert_node_labels_to_integers(nx.grid_2d_graph(20, 20))
+    pairs = [[42, 43], [356, 357]]
     labels = searched(graph, 2, objective=objective, connected=True, apart=pairs, effort="fast")
     assert all(nx.is_connected(graph.subgraph(s)) for s in clusters(labels))
     assert all(labels[u] != labels[v] for u, v in pairs)

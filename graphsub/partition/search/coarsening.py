@@ -14,6 +14,8 @@ from graphsub.runtime import Deadline
 MOST_SHRINK, GREEDY_SHRINK = 2.5, 6.0
 # An even level's vertices weigh at most this many times their mean.
 UNEVENNESS = 6.0
+# No coarse vertex fills more than this share of a cluster.
+HEAVIEST = 0.5
 # A level that keeps more than this share of the vertices is not worth its time.
 STALLED = 0.95
 # Vertices are visited in shuffled blocks of this many, which keeps memory access local.
@@ -118,7 +120,7 @@ def _clustered(
         bits = 1 << (level.tags.head[apart] % 63).astype(np.int64)
         np.bitwise_or.at(conflicts, tails(level.tags)[apart], bits)
     load = level.size / level.unit + 0.01  # a vertex of size 0 must not attract all the others
-    heaviest = 0.5 * min(float(level.limits.most.max()) / level.unit, n)
+    heaviest = HEAVIEST * min(float(level.limits.most.max()) / level.unit, n)
     order = visiting_order(n, rng)
     if level.skewed:  # low degrees first, so that they choose the hubs and not the reverse
         scale = np.log2(1 + np.diff(level.graph.start)[order]).astype(np.uint8)

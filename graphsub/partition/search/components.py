@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import heapq
 import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from graphsub.arrays import Floats, Ints, Mask
+from graphsub.kernels.heap import new_heap
+from graphsub.kernels.search.packing import fill_roomiest
 from graphsub.kernels.search.rows import Index
 from graphsub.partition.search.level import Level, renumbered
 from graphsub.partition.search.packing import pack
@@ -38,13 +39,11 @@ def pack_components(level: Level, rng: np.random.Generator, deadline: Deadline) 
 
 def largest_first(sizes: Floats, room: Floats, empty: Mask) -> Index:
     """Put each item, from the largest down, into an `empty` cluster or else the roomiest."""
-    clusters = list(zip((~empty).tolist(), (-room).tolist(), range(len(room)), strict=True))
-    heapq.heapify(clusters)
-    order, chosen = np.argsort(-sizes, kind="stable"), []
-    for size in sizes[order].tolist():
-        _, lack, cluster = clusters[0]
-        heapq.heapreplace(clusters, (True, lack + size, cluster))
-        chosen.append(cluster)
+    order, chosen = np.argsort(-sizes, kind="stable"), np.empty(len(sizes), np.uint32)
+    first = np.lexsort((-room, ~empty))[: min(np.count_nonzero(empty), len(sizes))]
+    chosen[: len(first)], room = first, room.copy()
+    room[first] -= sizes[order[: len(first)]]
+    fill_roomiest(sizes[order[len(first) :]], room, new_heap(len(room)), chosen[len(first) :])
     labels = np.empty(len(sizes), np.uint32)
     labels[order] = chosen
     return labels

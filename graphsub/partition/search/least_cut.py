@@ -31,11 +31,13 @@ class Effort:
 
 EFFORTS = {
     "fast": Effort(starts=1, cycles=0, tries=5, sweeps=30, work=1.5, floor=3000),
-    "default": Effort(starts=4, cycles=1, tries=6, sweeps=100, work=4, floor=10_000),
+    "default": Effort(starts=4, cycles=1, tries=6, sweeps=70, work=3, floor=6000),
     "strong": Effort(starts=8, cycles=4, tries=8, sweeps=250, work=10, floor=30_000, flows=True),
 }
 # A block is bisected on the first level where each half gets this many vertices.
-BLOCK_VERTICES = 25
+BLOCK_VERTICES = 12
+# In a late run it waits for more of them, from this many blocks on.
+LATE_BLOCKS = 8
 # The first temperature of annealing, in edges of mean weight times the root of the mean degree.
 HEAT, NETWORK_HEAT = 0.3, 0.12
 # On a coarse level each cluster gets room for at least this many vertices of mean size.
@@ -115,7 +117,9 @@ class LeastCut:
         return repaired
 
     def _partition(self, level: Level, rng: np.random.Generator) -> Index:
-        greedy = level.skewed and (self.starts == 1 or rng.random() < 0.7)
+        greedy = level.skewed and (self.starts == 1 or rng.random() < 0.6)
+        # A dense core shows only on fine levels, so some runs leave their last bisections to those.
+        lateness = 1 / LATE_BLOCKS if level.skewed and not greedy else 0.0
         levels, images = coarsen(level, rng, 2 * BLOCK_VERTICES, greedy=greedy)
         splitting, depth = Splitting(level), 0
         labels = np.zeros(levels[-1].n, np.uint32)
@@ -123,9 +127,11 @@ class LeastCut:
             level = levels.pop()
             if depth:
                 labels = self.refine(splitting.view(level, depth), labels[images.pop()], rng)
-            while depth < splitting.depth and (
-                not (depth and levels) or level.n >= BLOCK_VERTICES * splitting.blocks(depth + 1)
-            ):
+            while depth < splitting.depth:
+                blocks = splitting.blocks(depth + 1)
+                needed = BLOCK_VERTICES * blocks * max(1.0, lateness * blocks)
+                if depth and levels and level.n < needed:
+                    break
                 # Where the coarsening stalled, a try is expensive.
                 tries = min(self._effort.tries, 1 + 1_000_000 // level.work)
                 labels = splitting.split(

@@ -35,7 +35,7 @@ PACKING_SECONDS = 10.0
 # Mt-KaHyPar cannot be interrupted. On a graph it gets only what takes it under a second.
 ENGINE_WORK = 300_000
 # A cap of this many even shares is loose. A rough start within this factor of the best is refined.
-LOOSE, PROMISING = 1.5, 2.0
+LOOSE, PROMISING = 1.5, 3.0
 # Sums lose edges that are lighter than the heaviest by much more than this.
 WEIGHT_RANGE = 1e4
 

@@ -1,9 +1,11 @@
 """What a column of a table holds: numbers, categories, or nothing to cluster by."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -11,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from graphsub.arrays import Floats
-from graphsub.errors import InputError
+from graphsub.errors import InputError, warn
 from graphsub.formats.tables.values import marks_missing
 from graphsub.functions.numbers import LARGEST
 from graphsub.names import is_missing, label_text
@@ -23,7 +25,10 @@ MAX_CATEGORIES = 50
 _SENTENCE = 40  # characters
 _ID_TITLE = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid)|id[\W_].*|unnamed: 0|)|.*[a-z](Id|ID)")
 _KEY_TITLE = re.compile(r"(.*[\W_])?(no\.?|nr\.?|number|code|key|index|row|#)", re.IGNORECASE)
-_UNITS = str.maketrans("", "", "$€£¥%\u00a0\u202f")
+_CODE_TITLE = re.compile(r"(.*[\W_])?(zip|(zip|post|postal)?code|phone)", re.IGNORECASE)
+_UNITS = str.maketrans("\u2212", "-", "$€£¥₹%\u00a0\u202f\u2019")
+_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")  # as accountants write it
+_GAP = re.compile(r"(?<=\d)[ '](?=\d{3}(\D|$))")  # between thousands
 # How numbers are written, with the translation into Python's way. The first wins a tie.
 _NOTATIONS = [
     (
@@ -45,6 +50,7 @@ class Column:
     title: Hashable
     values: Floats
     categories: tuple[str, ...] | None = None
+    is_date: bool = False  # then the values are years
 
     @property
     def width(self) -> int:
@@ -63,12 +69,16 @@ class Column:
             return "empty"
         if present.min() == present.max():
             return "constant"
+        if self.is_date:
+            return "dates"
         if self.categories is None:
             return "ids" if ids and _are_keys(self.title, present) else None
         if np.mean([len(text) for text in self.categories]) > _SENTENCE:
             return "free text"
         if len(self.categories) > max(len(present) // 2, 2):
             return "ids or free text"
+        if 2 * len(present) < len(self.values):  # such as remarks, which no guess should fill in
+            return "mostly empty"
         return f"over {MAX_CATEGORIES} values" if len(self.categories) > MAX_CATEGORIES else None
 
 
@@ -93,21 +103,22 @@ def read_column(title: Hashable, cells: Any, place: Place, like: Column | None =
     A category that `like` does not have counts as missing.
     """
     numeric = None if like is None else like.categories is None
-    if isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf" and numeric is not False:
+    is_code = _CODE_TITLE.fullmatch(str(title).strip()) is not None
+    is_array = isinstance(cells, np.ndarray) and cells.dtype.kind in "biuf"
+    if is_array and (not is_code if numeric is None else numeric):
         return Column(title, _finite(title, cells.astype(np.float64), place))
     texts = [_text(cell) for cell in cells]
     counts = Counter(texts)
-    numbers = {} if numeric is False else _numbers(list(counts))
-    words = [text for text in counts if text not in numbers and not marks_missing(text)]
+    given = [text for text in counts if not marks_missing(text)]
+    if (like is None or like.is_date) and (years := _years(given)):
+        return Column(title, np.array([years.get(text, np.nan) for text in texts]), is_date=True)
+    numbers = {} if numeric is False else _numbers(title, given)
+    words = [text for text in given if text not in numbers]
     if numeric is None:
-        numeric = _are_numbers(counts, numbers, words)
+        is_code |= all(map(str.isdecimal, given)) and any(re.match(r"0\d{3}", t) for t in given)
+        numeric = not is_code and _are_numbers(counts, numbers, words)
     if not numeric:
-        # In a column of words, "None" is an answer.
-        named = [text for text in counts if text.lower() == "none"]
-        listed = sorted({*words, *numbers, *named}, key=lambda text: (-counts[text], text))
-        categories = like.categories if like and like.categories else tuple(listed)
-        index = {text: code for code, text in enumerate(categories)}
-        return Column(title, np.array([index.get(text, np.nan) for text in texts]), categories)
+        return _categories(title, texts, like)
     if words:
         raise InputError(
             f"column {label_text(title)!r} holds numbers, but {place(texts.index(words[0]))} has "
@@ -115,6 +126,31 @@ def read_column(title: Hashable, cells: Any, place: Place, like: Column | None =
         )
     values = np.array([numbers.get(text, np.nan) for text in texts])
     return Column(title, _finite(title, values, place))
+
+
+def _categories(title: Hashable, texts: list[str], like: Column | None) -> Column:
+    """Number the categories, the commonest first. Yes and yes are one, but A and a are not."""
+
+    def key(text: str) -> str:
+        return unicodedata.normalize("NFKC", text).casefold() if len(text) > 1 else text
+
+    counts, spelling = Counter(texts), dict[str, str]()
+    for text in (like and like.categories) or sorted(counts, key=lambda t: (-counts[t], t)):
+        if not marks_missing(text) or text.lower() == "none":  # among words, that is an answer
+            spelling.setdefault(key(text), text)
+    index = {found: code for code, found in enumerate(spelling)}
+    codes = {text: index.get(key(text), np.nan) for text in counts}
+    return Column(title, np.array([codes[text] for text in texts]), tuple(spelling.values()))
+
+
+def _years(texts: list[str]) -> dict[str, float]:
+    """Return each text as a year with its fraction, if all are dates such as 2021-03-31."""
+    try:
+        dates = {t: datetime.fromisoformat(t if t[4:5] == "-" else "") for t in texts}
+    except ValueError:
+        return {}
+    spans = {text: date.replace(tzinfo=None) - datetime(2000, 1, 1) for text, date in dates.items()}
+    return {text: 2000 + span / timedelta(365.2425) for text, span in spans.items()}
 
 
 def _text(cell: Any) -> str:
@@ -127,14 +163,26 @@ def _text(cell: Any) -> str:
     return label_text(float(cell)) if isinstance(cell, Real | Decimal) else str(cell)
 
 
-def _numbers(texts: list[str]) -> dict[str, float]:
+def _numbers(title: Hashable, texts: list[str]) -> dict[str, float]:
     """Return the value of each text that is a number, in the notation that reads the most."""
-    bare = [(text, text.translate(_UNITS).strip()) for text in texts]
-    readings = (
+    bare = [(text, _bare(text)) for text in texts]
+    point, comma = (
         {text: float(digits.translate(plain)) for text, digits in bare if form.fullmatch(digits)}
         for form, plain in _NOTATIONS
     )
-    return max(readings, key=len)
+    pointed = [text for text in point if "." in text]
+    if len(point) == len(comma) > len(pointed) > 0 and max(point.values()) < 1000:
+        cause = f"the point in {pointed[0]!r} is read as marking decimals, not thousands"
+        warn(f"column {label_text(title)!r}: {cause}")
+    return max(point, comma, key=len)
+
+
+def _bare(text: str) -> str:
+    """Return a number without its unit, and with its sign in front."""
+    digits = text.translate(_UNITS).strip()
+    if negative := _NEGATIVE.fullmatch(digits):
+        digits = f"-{(negative[1] or negative[2]).strip()}"
+    return _GAP.sub("", digits)
 
 
 def _are_numbers(counts: Counter[str], numbers: dict[str, float], words: list[str]) -> bool:

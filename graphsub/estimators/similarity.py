@@ -167,7 +167,7 @@ def _nearest(
     own, order = queries is None, KDTree(points, leafsize=64).indices
     points = points[order]
     asking = points if queries is None else queries
-    index = NearestNeighbors(n_neighbors=min(count + own, len(points))).fit(points)
+    index = NearestNeighbors(n_neighbors=min(count + own, len(points)), leaf_size=64).fit(points)
     parts = [asking[row : row + _QUERIES] for row in range(0, len(asking), _QUERIES)]
     found, batch = [], thread_count()
     for done in range(0, len(parts), batch):

@@ -26,7 +26,7 @@ _COMPRESSED: dict[str, Callable[..., Any]] = {
     ".bz2": bz2.open,
     ".xz": lzma.open,
 }
-MAX_UNPACKED, MAX_EXPANSION = 200_000_000, 100
+MAX_UNPACKED, MAX_EXPANSION = 50_000_000, 100
 _unfinished: set[Path] = set()
 
 

@@ -164,7 +164,8 @@ def cut_function(listed: EdgeList, repeats: str = "auto") -> CutFunction:
     graph = simplify_listing(once.n, once.edges, once.weights, repeats, oriented=once.oriented)
     f = CutFunction._from_adjacency(graph, listed.names, listed.attributes)
     f._instance_weights, f._whole = listed.instance_weights, listed.whole
-    if set(listed.edge_attributes) - {listed.weight_key}:  # else it would only take memory
+    # For GraphML to keep. Plain weights are in the graph already.
+    if set(listed.edge_attributes) - ({listed.weight_key} & {"weight", "3"}):
         f._listing = listed
     return f
 

@@ -1,7 +1,9 @@
 """Read graphs of igraph, networkx, SciPy and frames into arrays, without importing those."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from itertools import chain
+from itertools import chain, permutations
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -13,7 +15,7 @@ from graphsub.graphs.frames import frame_columns, is_frame, is_instance, row_nam
 from graphsub.graphs.listing import checked_edges, checked_weights
 from graphsub.names import check_distinct, is_missing, label_text, some
 
-_END_TITLES = ("source", "target"), ("from", "to"), ("src", "dst"), ("u", "v")
+_END_TITLES = "source target", "from to", "src dst", "u v|i j", "node_?1 node_?2"
 
 
 class Converted(NamedTuple):
@@ -126,21 +128,27 @@ def _from_frame(frame: Any, weights: Any) -> Converted:
     if rows is None and len(columns) == len(frame) + 1 and _same_names(columns[0][1], columns[1:]):
         rows = columns.pop(0)[1].tolist()
     titles = [title for title, _ in columns]
+    if rows is None and {*titles} == {*range(len(frame))}:  # perhaps in another order
+        return _from_matrix(np.column_stack([v for _, v in sorted(columns)]), weights)
     if rows is not None and _same_names(rows, columns):
         check_distinct(rows)
         by_text = {label_text(title): values for title, values in columns}
         matrix = np.column_stack([by_text[label_text(name)] for name in rows])
         return _from_matrix(matrix, weights)._replace(names=rows)
-    by_title = {label_text(title).casefold(): values for title, values in columns}
-    for ends in _END_TITLES:
-        if by_title.keys() >= set(ends):
-            others = {t: v for t, v in columns if label_text(t).casefold() not in ends}
-            return _from_edge_table(by_title[ends[0]], by_title[ends[1]], others, weights)
-    if len(columns) == len(frame) and rows is None and _are_numbers(columns):
-        names = None if titles == list(range(len(titles))) else titles
-        return _from_matrix(np.column_stack([v for _, v in columns]), weights)._replace(names=names)
-    if len(columns) == 2 and all(values.dtype.kind != "f" for _, values in columns):
-        return _from_edge_table(columns[0][1], columns[1][1], {}, weights)
+    pairs = [*permutations([(label_text(t).casefold(), v) for t, v in columns[:100]], 2)]
+    ends = [
+        (u, v) for form in _END_TITLES for (a, u), (b, v) in pairs if re.fullmatch(form, f"{a} {b}")
+    ]
+    words = all(values.dtype.kind in "OU" for _, values in columns)
+    if len(columns) == 2 and (words or titles == [0, 1]):
+        ends.append((columns[0][1], columns[1][1]))
+    if ends:
+        others = {title: v for title, v in columns if not any(v is end for end in ends[0])}
+        return _from_edge_table(*ends[0], others, weights)
+    if rows is None and len(columns) == len(frame) and _are_numbers(columns):
+        matrix = np.column_stack([values for _, values in columns])
+        if np.allclose(matrix, matrix.T) or not matrix.diagonal().any():
+            return _from_matrix(matrix, weights)._replace(names=titles)
     raise InputError(
         f"a frame with the columns {some(titles, 6)} is no graph: a list of edges has the columns "
         "source and target, and a matrix has the same names on its rows and columns; for a table "
@@ -167,6 +175,9 @@ def _from_edge_table(
             raise InputError(f"row {int((ends == vertex).argmax()) // 2} lacks an end of its edge")
     if attribute := _weight_attribute(weights, list(others), len(tails), others.__getitem__):
         weights = others[attribute]
+    if len(texts := Counter(map(label_text, index))) < len(index):
+        twice = texts.most_common(1)[0][0]
+        raise InputError(f"{twice} is both a number and a text; give the ends' columns one type")
     values = _given_weights(weights, len(tails))
     return Converted(len(index), ends.reshape(-1, 2), values, False, list(index), {})
 

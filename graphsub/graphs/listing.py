@@ -148,11 +148,12 @@ def _is_symmetric(graph: Adjacency, edges: Ids, weights: Floats) -> bool:
     """Whether the listing whose repeats add up to `graph` is symmetric, but for rounding.
 
     Computed similarities often differ in their last digits. The tolerance is relative to the
-    heaviest edges at the two ends, as the error of an entry near 0 is. Whole numbers have none.
+    heaviest edges at the two ends, as the error of an entry near 0 is. Whole numbers have none
+    while single precision holds them exactly.
     """
     if is_mirrored(edges[:, 0], edges[:, 1], weights):
         return True
-    if 2 * len(edges) < 3 * graph.m or adds_exactly(weights):
+    if 2 * len(edges) < 3 * graph.m or (adds_exactly(weights) and weights.max() < 2**24):
         return False
     signed = weights * np.sign(edges[:, 1] - edges[:, 0])
     skew = np.abs(Adjacency.from_edges(graph.n, edges, signed).weight)

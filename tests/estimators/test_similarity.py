@@ -77,6 +77,7 @@ def test_neither_frame_library_is_imported_to_read_a_table():
         (["$1,200.50", "987", "12%", "?"], [1200.5, 987, 12, np.nan]),
         (["1,234", "987", "0", None], [1234, 987, 0, np.nan]),
         (["1,234", "0,987", "1", "2"], [1.234, 0.987, 1, 2]),
+        (["\u22120.5", "(1,200.5)", "3.5-", "12 000"], [-0.5, -1200.5, -3.5, 12000]),
         (pd.array([True, None, False, True]), [1, np.nan, 0, 1]),
     ],
 )
@@ -89,6 +90,27 @@ def test_numbers_as_people_type_them(cells, values):
 def test_a_scale_with_an_open_end_is_categories():
     [column] = encode_records({"children": ["1", "2", "3+", "None", "1"] * 4}).features
     assert column.categories == ("1", "2", "3+", "None")
+
+
+def test_codes_and_spellings_of_one_word_are_categories():
+    table = {"area": ["0123", "9021"] * 2, "Zip code": np.array([75, 13, 13, 13])}
+    table |= {"bus": ["yes", "Yes", "no", "yes"], "grade": list("aAaA")}
+    found = [column.categories for column in encode_records(table).features]
+    assert found == [("0123", "9021"), ("13", "75"), ("yes", "no"), ("A", "a")]
+
+
+def test_dates_and_rare_remarks_count_only_when_they_are_named():
+    days = ["2000-01-01", "2010-01-01", None, "2005-07-02", "2000-01-01"]
+    table = {"x": [1.5, 2, 3, 4, 5], "day": days, "remark": ["late", "ill", None, None, None]}
+    assert encode_records(table).left_out == {"day": "dates", "remark": "mostly empty"}
+    for given in table, pd.DataFrame(table).astype({"day": "datetime64[ns]"}):
+        [column] = encode_records(given, ["day"]).features
+        np.testing.assert_allclose(column.values, [2000, 2010, np.nan, 2005.5, 2000], atol=0.01)
+
+
+def test_a_point_that_may_mark_thousands_gets_a_warning():
+    with pytest.warns(gs.InputWarning, match="'1.200' is read as marking decimals"):
+        encode_records({"rent": ["1.200", "950"]})
 
 
 def test_a_row_with_gaps_is_placed_by_what_it_has():

@@ -169,6 +169,7 @@ def test_discrete_tables_and_chosen_columns(file):
         ("gaussian", "0,1\n.5,.25\n.1,.7\n", 1, "--header or --no-header"),
         ("gaussian", "a,b\n1,2\n2,4\n3,6\n", None, "shrinkage"),
         ("discrete", "a,b\nx,b\ny,c\n", 1, "--header or --no-header"),
+        ("discrete", "a,b\nx,1\ny,NA\nx,2\n", 3, "'b' is missing"),
         ("discrete", "a,b\nx,\ny,c\n", 2, "'b' is missing"),
     ],
 )

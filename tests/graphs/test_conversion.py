@@ -1,6 +1,7 @@
 import igraph
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -136,3 +137,23 @@ def test_what_is_no_graph_is_refused(graph, message):
 def test_bad_edges_are_refused(edges, message):
     with pytest.raises(gs.InputError, match=message):
         gs.CutFunction.from_edges(3, edges)
+
+
+def test_large_whole_entries_that_are_symmetric_to_single_precision_count_once():
+    assert gs.CutFunction(np.array([[0, 2e9], [2e9 + 128, 0]]))([0]) == 2e9 + 64
+    assert gs.CutFunction(np.array([[0, 20_000], [20_001, 0]]))([0]) == 40_001
+
+
+def test_a_frame_is_a_graph_only_where_it_shows_that():
+    edges = pd.DataFrame({"node1": [1, 2, 3], "node2": [2, 3, 1], "weight": [2, 3, 4]})
+    assert gs.CutFunction(edges)([0]) == 6
+    shuffled = pd.DataFrame([[0, 2, 0], [2, 0, 3], [0, 3, 0]])[[2, 0, 1]]
+    assert [gs.CutFunction(shuffled)([v]) for v in range(3)] == [2, 5, 3]
+    for frame in (
+        edges.set_axis(list("abc"), axis=1),
+        edges.set_axis(list("abc"), axis=1)[["a", "c"]],
+    ):
+        with pytest.raises(gs.InputError, match="is no graph"):
+            gs.CutFunction(frame)
+    with pytest.raises(gs.InputError, match="2 is both a number and a text"):
+        gs.CutFunction(pd.DataFrame({"source": [1, 2], "target": ["2", "3"]}))

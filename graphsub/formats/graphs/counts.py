@@ -47,7 +47,7 @@ def check_count(rows: Fields, announced: int, items: str) -> None:
         raise rows.fault(announced, cause)
 
 
-def check_totals(path: PathLike, line: int, listed: EdgeList, n: int | None, m: int) -> None:
+def check_totals(path: PathLike, listed: EdgeList, line: int, n: int | None, m: int) -> None:
     """Refuse a list of edges that does not fit the counts in a comment, as SNAP and KONECT give."""
     rows = len(listed.edges)
     # Some files list each edge at both its ends, and count it once.

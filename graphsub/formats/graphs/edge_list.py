@@ -31,8 +31,12 @@ from graphsub.graphs.edge_list import EdgeList
 
 OWN_FIRST_LINE = re.compile(r"# source target( weight)?\n")
 _WITH_DICTIONARY = re.compile(r"(\S+)[ \t,;](\S+?)[ \t,;](\{.*\})\s*")
-_SNAP_COUNTS = re.compile(
-    r"^[#%].*?nodes:? *(\d[\d,]{0,17})\W+edges:? *(\d[\d,]{0,17})", re.I | re.M
+_COUNT, _NODES = r"(\d[\d,]{0,17})", "(?:nodes|vertices)"
+# The counts of vertices and edges: in SNAP's comment, in prose, or on two lines of their own.
+_COUNTS = re.compile(
+    rf"^[#%].*?(?:{_NODES}:? *{_COUNT}\W+edges:? *{_COUNT}|\b{_COUNT} {_NODES}\W+{_COUNT} edges)"
+    r"|\A(\d{1,18}) *\n(\d{1,18}) *$",
+    re.IGNORECASE | re.MULTILINE,
 )
 
 
@@ -50,10 +54,18 @@ def read_edge_list(path: PathLike, text: str, options: Options) -> EdgeList:
     if columns == (None, None, None) and (matrix := evident_matrix(fields, options)):
         return matrix
     table = find_table(fields, options, _expects, _settle, columns)
+    counts = None
+    if found := _COUNTS.search(head):
+        stated = (int(count.replace(",", "")) for count in found.groups() if count)
+        counts = line_at(head, found.start()), *stated
     if own or (table.header and all(map(is_number, table.header))):  # counts title nothing
+        counts = counts if own else _stated_counts(fields) or counts
         table = Table(own[0].split()[1:] if own else None, table.rows)
-    if table.header is None and options.header is None:
-        _refuse_counts(table.rows)
+    elif table.header is None and options.header is None and _stated_counts(table.rows):
+        cause = (
+            f"{shown(' '.join(table.rows.row(0)))} may count the vertices and edges, or be an edge"
+        )
+        raise table.rows.fault(0, f"{cause}; say which with --header or --no-header")
     chosen = choose_ends(table, options)
     ends = [table.rows.column(column) for column in chosen]
     if not own and len(fields.words) > 1 and min(end.codes.min() for end in ends) < 0:
@@ -65,16 +77,14 @@ def read_edge_list(path: PathLike, text: str, options: Options) -> EdgeList:
     cells = {table.titles[at]: table.rows.column(at) for at in others if table.titles[at]}
     edges, names, *sides = (number_sides if options.bipartite else number_ends)(*ends)
     listed = EdgeList(len(names), edges, weights, names, edge_attributes=cells, weight_key=key)
-    if counts := _SNAP_COUNTS.search(head):
-        n, m = (int(count.replace(",", "")) for count in counts.groups())
-        check_totals(path, line_at(head, counts.start()), listed, n, m)
+    if counts:
+        check_totals(path, listed, *counts)
     return replace(listed, attributes={"side": sides[0]}) if sides else listed
 
 
 def _expects(row: Row) -> bool:
     """Whether `row` titles two ends. In prose, as in "edges from to", other words come first."""
-    known = says.TIME, says.KIND, says.ROW_NUMBER, "id", *says.WEIGHTS
-    rest = [title for title in row if not says.means(title, *known)]
+    rest = [title for title in row if not says.means(title, *says.NO_ENDS, "id")]
     if len(rest) > 1 and all(re.fullmatch(says.ID, title) for title in rest[:2]):
         return True
     weighted = any(says.means(title, says.WEIGHTS[0]) for title in row)
@@ -86,11 +96,14 @@ def _expects(row: Row) -> bool:
 def _settle(row: Row, below: Fields) -> bool | None:
     """Say whether a first row in doubt is a header, from the names below it."""
     ends = below.column(0), below.column(1)
+    names = [name for end in ends for name in end.fields.texts(end.codes[:SAMPLE_ROWS])]
+    # A list that opens with the edge i,j has no vertex h.
+    letters = "".join(row[:2]).lower() in ("ij", "uv")
     if not len(below) or any(end.among(row[:2]).any() for end in ends):
-        return None if len(below) and titled_ends(row) else False
+        late = letters and any(n.isalpha() and n.lower() < row[0].lower() for n in names)
+        return None if late or (len(below) and titled_ends(row)) else False
     if all(map(is_number, row)):  # 0,1 is an edge if the numbering goes on
         return False if row[0] != "0" or any(end.among(["2"]).any() for end in ends) else None
-    names = [name for end in ends for name in end.fields.texts(end.codes[:SAMPLE_ROWS])]
     shapes = {"a" if len(n) == 1 else re.sub(r"\d+", "0", n) for n in (*row[:2], *names) if n}
     if len(shapes) == 1:
         return None if row[0].lower() in ("u", "i", "x") else False
@@ -106,16 +119,21 @@ def _settle(row: Row, below: Fields) -> bool | None:
     return None
 
 
-def _refuse_counts(rows: Fields) -> None:
-    """Refuse a first row that may be ``n m`` or ``n n m``, the counts of what follows."""
+def _stated_counts(rows: Fields) -> tuple[int, int, int] | None:
+    """Return the line, n and m, if the first row may be ``n m`` or ``n n m``."""
     (n, *rest), below = rows.codes[rows.first[0] :][: rows.widths[0]].tolist(), rows[1:]
-    if len(below) > 1 and rest in ([len(below)], [n, len(below)]):
-        ids = np.concatenate([below.column(0).codes, below.column(1).codes])
-        if ids.min() >= 0 and n - 1 <= ids.max() <= n:
-            cause = (
-                f"{shown(' '.join(rows.row(0)))} may count the vertices and edges, or be an edge"
-            )
-            raise rows.fault(0, f"{cause}; say which with --header or --no-header")
+    if len(below) < 2 or not rest or rest[:-1] not in ([], [n]) or rest[-1] < len(below):
+        return None
+    ids = [below.column(0).codes, below.column(1).codes]
+    least, most = min(end.min() for end in ids), max(end.max() for end in ids)
+    # If the file was cut off, m is too large for a vertex, or the row too short for an edge.
+    cut_off = (rest[-1] > n + 1 and len(below) > 9) or rows.widths[0] < below.widths.min()
+    fits = n - 1 <= most <= n and rest[-1] == len(below)
+    return (
+        (int(rows.lines[0]), n, rest[-1])
+        if least >= 0 and most <= n and (fits or cut_off)
+        else None
+    )
 
 
 def _note_stray_name(ends: Sequence[Column]) -> None:

@@ -40,7 +40,7 @@ def read_konect(path: PathLike, text: str, options: Options) -> EdgeList:
     listed = replace(listed, attributes={"side": sides[0]}) if sides else listed
     if banner and banner[3]:
         n = banner[5] and int(banner[4]) + int(banner[5]) * (shape == "bip")
-        check_totals(path, line_at(text, banner.start(3)), listed, n or None, int(banner[3]))
+        check_totals(path, listed, line_at(text, banner.start(3)), n or None, int(banner[3]))
     if options.weight_column is None and weighting == "dynamic":
         return listed.select(_present(rows, edges if shape != "sym" else np.sort(edges)))
     if options.weight_column is None and weighting == "unweighted":

@@ -1,13 +1,16 @@
 """Adjacency matrices in a table, with names above the columns, before the rows, both or neither."""
 
+import unicodedata
+
 import numpy as np
 
+from graphsub.errors import warn
 from graphsub.formats.files import PathLike
 from graphsub.formats.options import Options
 from graphsub.formats.tables.ends import NAME_THEM, OTHER_TABLES, titled_ends
 from graphsub.formats.tables.fields import EMPTY, Column, Fields
 from graphsub.formats.tables.splitting import split_table
-from graphsub.formats.tables.titles import plain
+from graphsub.formats.tables.titles import SUMMARY, means, plain
 from graphsub.formats.tables.values import is_number, is_word
 from graphsub.formats.weights import read_weights
 from graphsub.graphs.edge_list import EdgeList, NumberNames
@@ -54,29 +57,34 @@ def _layout(fields: Fields) -> tuple[Fields, list[str], list[str]] | None:
     height, width = len(fields), int(fields.widths.max())
     if abs(height - width) > 1:
         return None
-    top, side = fields.row(0), fields.column(0).texts()
+    top, side = fields.row(0), fields.column(0).texts()[1:]
     above = top[len(top) - height + 1 :]  # R writes no corner
     cornered = len(top) < height == width or not is_number(top[0])
-    if height < 5 and top[0] and any(map(is_number, top)) and not fields.quoted:
+    if height < 4 and top[0] and any(map(is_number, top)) and not fields.quoted:
         cornered = False  # a few edges between numbers can look the same
-    if [_bare(name) for name in above] == [_bare(name) for name in side[1:]]:
-        above = side[1:]
-    odd = sorted(set(above) ^ set(side[1:]))
-    if not top[0] and len(top) == height > 2 * len(odd) > 0 and height > 4:
-        raise fields.fault(0, f"in this matrix, {odd[0]!r} names a row or a column, not both")
-    if cornered and len(set(above)) == height - 1 > 1 and set(above) == set(side[1:]):
-        return (fields[1:].without_first(), above, side[1:]) if width <= height else None
+    if cornered and len(set(above)) == height - 1 > 1 and width <= height:
+        body = fields[1:].without_first()
+        if [*map(_bare, above)] == [*map(_bare, side)] or set(above) == set(side):
+            above = above if set(above) == set(side) else side
+            if not (above[-1] == side[-1] and means(side[-1], SUMMARY, "all")):
+                return body, above, side
+            warn(f"{fields.path}: {side[-1]!r} is taken for a summary and left out")
+            return body[:-1], above[:-1], side[:-1]
+        if not top[0] and side in (NumberNames(np.arange(1, height) - base) for base in (0, 1)):
+            return body, above, []  # pandas and R number the rows that have no names
+        if not top[0] and 2 * len(odd := sorted(set(above) ^ set(side))) < height > 4:
+            raise fields.fault(0, f"in this matrix, {odd[0]!r} names a row or a column, not both")
     if height == width + 1 and len(set(top)) == width:
         named = not any(map(is_number, top)) or (width > 3 and top[:2] in (["0", "1"], ["1", "2"]))
         return (fields[1:], top, []) if named else None
-    if width == height + 1 and len(set(side)) == height and all(map(is_word, side)):
-        return fields.without_first(), [], side
+    if width == height + 1 and len({top[0], *side}) == height and all(map(is_word, side)):
+        return fields.without_first(), [], [top[0], *side]
     return (fields, [], []) if height == width else None
 
 
 def _bare(name: str) -> str:
     """R titles the column of 1 as X1, and that of Old Weir as Old.Weir."""
-    return plain(name).removeprefix("x") or name
+    return plain(unicodedata.normalize("NFC", name)).removeprefix("x") or name
 
 
 def _entries(body: Fields, column: int, diagonal: int) -> Column:

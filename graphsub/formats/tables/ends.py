@@ -14,7 +14,7 @@ from graphsub.formats.options import Options
 from graphsub.formats.tables import titles as says
 from graphsub.formats.tables.fields import EMPTY, Column, Fields
 from graphsub.formats.tables.table import SAMPLE_COLUMNS, SAMPLE_ROWS, Table
-from graphsub.formats.tables.values import is_number, unified
+from graphsub.formats.tables.values import is_number, is_word, unified
 from graphsub.graphs.edge_list import NumberNames
 
 logger = logging.getLogger(__name__)
@@ -34,8 +34,8 @@ _NOTATIONS = (
 
 def titled_ends(header: Sequence[str]) -> tuple[int, int] | None:
     """Return the columns that are titled like source and target, if there are any."""
-    sources = [i for i, t in enumerate(header[:SAMPLE_COLUMNS]) if says.name_ends(t, "target")]
-    found = [(i, j) for i in sources for j, t in enumerate(header) if says.name_ends("source", t)]
+    sources = [i for i, t in enumerate(header[:SAMPLE_COLUMNS]) if says.means(t, *says.SOURCES)]
+    found = [(i, j) for i in sources for j, t in enumerate(header) if says.name_ends(header[i], t)]
     # Of source_id,source_name,target_id,target_name, take two that belong together.
     return min(found, key=lambda at: not says.form_pair(*(header[i] for i in at)), default=None)
 
@@ -52,17 +52,18 @@ def choose_ends(table: Table, options: Options) -> tuple[int, int]:
         chosen.insert(int(given[1] is None), (after or other or [chosen[0] + 1])[0])
     if chosen and chosen[0] == chosen[1]:
         raise InputError("the two ends of an edge need two different columns")
-    source, target = chosen or titled or _evident_ends(table, free, options)
-    for end in table.rows.column(source), table.rows.column(target):
+    source, target = ends = chosen or titled or _evident_ends(table, free, options)
+    for end in map(table.rows.column, ends):
         if end.codes.min() < 0:
             table.rows.require(end.codes != EMPTY, "expected the two ends of an edge")
-    if not chosen:
-        _check(table, source, target, free, is_titled=titled is not None)
+    if not chosen and (doubt := _doubt(table, source, target, free, is_titled=bool(titled))):
+        raise table.rows.fault(0, f"{doubt}; {NAME_THEM}; {OTHER_TABLES}")
     if table.header and not (chosen or titled or options.bipartite is not None):
         _check_one_mode(table, source, target)
     if table.header and len(table.header) > 2 and len(chosen) < 2 and not titled:
-        titles = table.header[source], table.header[target]
-        logger.info("the ends are read from the columns %r and %r", *titles)
+        logger.info(
+            "the ends are read from the columns %r and %r", *(table.titles[i] for i in ends)
+        )
     return source, target
 
 
@@ -72,13 +73,17 @@ def _unexplained(table: Table, options: Options) -> list[int]:
     free = [column for column in table.filled_columns() if column != taken]
     if table.header is None or len(free) < 3:
         return free
-    known = says.TIME, says.KIND, says.ROW_NUMBER, *says.WEIGHTS
-    free = [column for column in free if not says.means(table.header[column], *known)]
+    free = [column for column in free if not says.means(table.header[column], *says.NO_ENDS)]
     if len(free) > 2 and says.means(table.header[free[0]], "id"):  # of the edge, or of an end?
-        first, second = (table.rows[:SAMPLE_ROWS].column(at).holds_numbers() for at in free[:2])
+        first, second = (table.rows.column(at).holds_numbers() for at in free[:2])
         if first != second or says.form_pair(*(table.header[at] for at in free[1:3])):
             del free[0]
     return free
+
+
+def _pairs(table: Table, free: list[int]) -> list[tuple[int, int]]:
+    near = combinations(free[:SAMPLE_COLUMNS], 2) if table.header else ()
+    return [(i, j) for i, j in near if says.form_pair(table.titles[i], table.titles[j])]
 
 
 def _evident_ends(table: Table, free: list[int], options: Options) -> tuple[int, int]:
@@ -89,54 +94,52 @@ def _evident_ends(table: Table, free: list[int], options: Options) -> tuple[int,
             cause = f"expected 'u v' or 'u v weight' (else {NAME_THEM}; {OTHER_TABLES})"
             rows.require(rows.widths <= free[3], cause)
         return (free[0], free[1]) if len(free) > 1 else (0, 1)
-    near = combinations(free[:SAMPLE_COLUMNS], 2)
-    pairs = [(i, j) for i, j in near if says.form_pair(titles[i], titles[j])]
-    if len(free) == 2 or (len(free) == 3 and rows.column(free[2]).holds_numbers()):
+    pairs = _pairs(table, free)
+    if pairs and pairs[0][0] == free[0]:
+        second = titles[pairs[0][1]]  # x1,x2,x3,x4 is a series
+        if len(free) < 4 or not second.endswith("2") or f"{second[:-1]}3" not in titles:
+            return pairs[0]
+    elif not pairs and len(free) - any(rows.column(at).holds_numbers() for at in free[2:3]) == 2:
         # If a column before them was passed over by its title alone, the data must agree.
         passed = [titles[at] for at in range(free[1]) if at != free[0]]
         u, v = (rows.column(at) for at in free[:2])
-        trusted = all(says.means(title, says.ROW_NUMBER, "id") for title in passed)
-        if not pairs and (trusted or u.among(v.sample()).any()):
+        if all(says.means(t, says.ROW_NUMBER, "id") for t in passed) or u.among(v.sample()).any():
             return free[0], free[1]
-    if pairs and pairs[0][0] == free[0] and _is_the_pair(table, pairs, len(free)):
-        return pairs[0]
     cause = f"nothing shows which of the columns {shown(', '.join(titles))} are the ends of an edge"
     raise refusal(rows.path, None, f"{cause}; {NAME_THEM}; {OTHER_TABLES}")
 
 
-def _is_the_pair(table: Table, pairs: list[tuple[int, int]], columns: int) -> bool:
-    """Whether the first pair is no start of a series, and any others name the same vertices."""
-    sample, second = table.rows[:SAMPLE_ROWS], table.titles[pairs[0][1]]
-    if columns > 3 and second.endswith("2") and f"{second[:-1]}3" in table.titles:
-        return False
-    ids, *others = ([t for at in pair for t in sample.column(at).texts()] for pair in pairs)
-    same = all(len(set(zip(ids, other, strict=True))) == len(set(ids)) for other in others)
-    return same or not all(map(is_number, ids))
-
-
-def _check(table: Table, source: int, target: int, free: list[int], *, is_titled: bool) -> None:
-    """Refuse ends that are times, measurements, counters, or of two kinds."""
-    rows, doubt = table.rows, None
-    u, v = (rows[:SAMPLE_ROWS].column(at) for at in (source, target))
-    texts = u.texts(), v.texts()
-    times = u.holds_times(), v.holds_times()
+def _doubt(table: Table, source: int, target: int, free: list[int], *, is_titled: bool) -> str:
+    """Say why the columns may not be the ends, if the data give a reason."""
+    rows, both = table.rows[:SAMPLE_ROWS], f"columns {source + 1} and {target + 1}"
+    u, v = rows.column(source), rows.column(target)
+    texts, times = (u.texts(), v.texts()), (u.holds_times(), v.holds_times())
     # Two columns of large numbers may well be ids, and explicit titles outweigh a few rows.
     if any(times) and not (all(times) and u.holds_numbers()) and len(rows) > 2 * is_titled:
-        doubt = f"column {(source, target)[times.index(True)] + 1} looks like times, not vertices"
-    elif is_titled:
-        return
-    elif any(end.holds_numbers() and end.first_fraction() is not None for end in (u, v)):
-        doubt = f"column {source + 1} or {target + 1} looks like measurements, not vertices"
-    elif len(rows) > 1 and texts[0] == texts[1]:
-        doubt = f"columns {source + 1} and {target + 1} are equal, so every edge would be a loop"
-    elif any(_numbers_beside_names(*pair) for pair in (texts, texts[::-1])):
-        doubt = f"of columns {source + 1} and {target + 1}, one holds numbers and the other names"
-    elif len(free) > 2 and _ends_follow(*(rows[:100_000].column(at) for at in free[:3])):
-        doubt = f"column {source + 1} looks like a counter or a time, and the next two like ends"
-    elif table.header is None and len(free) > 2 and _shares_names(rows.column(free[2]), u, v):
-        doubt = f"column {free[2] + 1} names vertices too, as with --format sif"
-    if doubt:
-        raise rows.fault(0, f"{doubt}; {NAME_THEM}; {OTHER_TABLES}")
+        return f"column {(source, target)[times.index(True)] + 1} looks like times, not vertices"
+    ids = texts[0] + texts[1]
+    for i, j in _pairs(table, [at for at in free if at not in (source, target)]):
+        a, b = rows.column(i), rows.column(j)
+        describes = len(set(zip(ids, a.texts() + b.texts(), strict=True))) == len(set(ids))
+        names = not a.holds_numbers() and not a.holds_times()
+        if not describes and (names if is_titled else u.holds_numbers()):
+            return f"the ends may be in {both}, or in {i + 1} and {j + 1}"
+    if is_titled:
+        return ""
+    if any(end.holds_numbers() and end.first_fraction() is not None for end in (u, v)):
+        return f"{both} look like measurements, not vertices"
+    if len(rows) > 1 and texts[0] == texts[1]:
+        return f"{both} are equal, so every edge would be a loop"
+    if any(_numbers_beside_names(*pair) for pair in (texts, texts[::-1])):
+        return f"of {both}, one holds numbers and the other names"
+    if table.header and not table.header[0] and any(map(is_word, rows.column(0).sample())):
+        return "the rows have names, as those of a matrix or of records do"
+    if len(free) > 2 and _ends_follow(table, free[:3]):
+        return f"column {source + 1} looks like a counter or a time, and the next two like ends"
+    third = rows.column(free[2]) if table.header is None and len(free) > 2 else None
+    if third and not third.holds_numbers() and third.among(ids).any():
+        return f"column {free[2] + 1} names vertices too, as with --format sif"
+    return ""
 
 
 def refuse_notations(fields: Fields) -> None:
@@ -152,23 +155,21 @@ def _numbers_beside_names(numbers: list[str], names: list[str]) -> bool:
     return all(map(is_number, numbers)) and not any(map(is_number, names)) and len(set(names)) > 1
 
 
-def _shares_names(column: Column, *ends: Column) -> bool:
-    names = {name for end in ends for name in end.sample()}
-    return not column.holds_numbers() and not names.isdisjoint(column.sample())
-
-
-def _ends_follow(*columns: Column) -> bool:
+def _ends_follow(table: Table, columns: list[int]) -> bool:
     """Whether the second and third column are more like two ends than the first and second."""
-    first, u, v = (column.codes for column in columns)
-    if len(u) < 5 or min(v.min(), u.min()) < 0 or 20 * np.count_nonzero(u == v) > len(u):
+    first, u, v = (table.rows[:100_000].column(at).codes for at in columns)
+    if min(v.min(), u.min()) < 0 or 20 * np.count_nonzero(u == v) > len(u):
         return False
     common = min(u.max(), v.max()) - max(u.min(), v.min())
     if 3 * common < max(u.max(), v.max()) - min(u.min(), v.min()) or not np.isin(v, u).any():
         return False
     shared, outgrows = np.count_nonzero(np.isin(first, u)), first.max() > u.max()
+    if table.header and not shared:
+        return not says.name_one_kind(*(table.header[at] for at in columns[:2]))
     counts = (np.diff(first) == 1).all() and len(np.unique(u)) < len(u) and (outgrows or not shared)
-    apart = outgrows and 10 * shared < min(len(u), 3 * int(np.isin(v, u).sum()))
-    return bool(counts or (apart and len(np.unique(first)) > 2))
+    few = 10 * shared < min(len(u), 3 * int(np.isin(v, u).sum()))
+    apart = few and (outgrows or first.max() < min(u.min(), v.min()))
+    return len(u) > 4 and bool(counts or (apart and len(np.unique(first)) > 2))
 
 
 def _check_one_mode(table: Table, source: int, target: int) -> None:

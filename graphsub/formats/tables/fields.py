@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from graphsub.arrays import Floats, Ids, Ints, Mask
 from graphsub.errors import InputError, warn
 from graphsub.formats.files import PathLike, refusal, shown
-from graphsub.formats.tables.values import is_number, is_word
+from graphsub.formats.tables.values import is_number, is_word, marks_missing
 from graphsub.kernels.fields import split_lines
 
 # Below this many characters, Python splits a text sooner than numba compiles the loop.
@@ -30,6 +30,7 @@ _POINTED = re.compile(rf"[0-9]+\.0+|{_EXPONENT.pattern}")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _DATE = re.compile(
     r"(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[./]\d\d?[./]\d{4})([ T]\d.*)?|\d\d?(:\d\d){1,2}"
+    r"|(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d"
 )
 SAMPLE = 200  # the fields that tell what kind of value a column holds
 
@@ -47,7 +48,7 @@ class Fields:
     widths: Counts  # by row
     lines: Counts  # by row, its line in the file
     separator: str = ""  # empty for blanks
-    comment: str = ""  # the one just above the first row
+    comments: str = ""  # the lines above the first row
     quoted: bool = False  # whether the first row opens with a quote
 
     @classmethod
@@ -200,13 +201,14 @@ class Column(Sequence[Any]):
         return sum(map(is_number, sample)) > sum(map(is_word, sample))
 
     def holds_times(self) -> bool:
-        """Whether the fields are dates, or Unix times in seconds or finer. 10^9 is no time."""
-        sample = self.sample()
-        if not all(map(is_number, sample)):
-            return all(map(_DATE.fullmatch, sample))
-        values = [float(text.replace(",", ".")) for text in sample]
-        unix = any(all(6e8 < v / unit < 2.2e9 for v in values) for unit in (1, 1e3, 1e6, 1e9))
-        return unix and any(value % 1e9 for value in values)
+        """Whether nearly all fields are dates, or Unix times in seconds or finer. 10^9 is none."""
+        sample = [text for text in self.sample() if text != "0" and not marks_missing(text)]
+        values = np.array([float(t.replace(",", ".")) for t in sample if is_number(t)])
+        unix = (
+            sum((values > 6e8 * unit) & (values < 2.2e9 * unit)) for unit in 1e3 ** np.arange(4)
+        )
+        found = max(unix) if any(v % 1e9 for v in values.tolist() if math.isfinite(v)) else 0
+        return max(found, sum(map(bool, map(_DATE.fullmatch, sample)))) > 0.9 * len(sample)
 
     def first_fraction(self) -> int | None:
         """Return the position of an early field that is a number, but not a whole one."""

@@ -7,7 +7,8 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, count
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from graphsub.errors import InputError
@@ -43,7 +44,7 @@ class Records:
     text: str | None
     has_mark: bool = False  # a byte order mark, without which Excel does not take UTF-8 for it
 
-    @property
+    @cached_property
     def titles(self) -> Row:
         """A title of its own for each column."""
         titles: dict[str, None] = {}
@@ -59,10 +60,9 @@ class Records:
 
     def values(self) -> dict[str, list[str | None]]:
         """Return each column's cells as text, with ``None`` for an empty one."""
-        columns = (self.table.rows.column(at).texts() for at in count())
-        return {
-            t: [c or None for c in cells] for t, cells in zip(self.titles, columns, strict=False)
-        }
+        columns = enumerate(map(self.table.rows.column, range(len(self.titles))))
+        named = self.table.header or [""] * len(self.titles)
+        return {self.titles[at]: [*cells] for at, cells in columns if named[at] or any(cells)}
 
     def write(self, path: PathLike, labels: Any) -> None:
         """Write the table as it was typed, with a further column of `labels`, atomically."""
@@ -120,7 +120,7 @@ class Records:
 
 
 def read_records(path: PathLike, options: Options) -> Records:
-    """Read a CSV or TSV file, or the first sheet of an .xlsx workbook."""
+    """Read a CSV or TSV file, or an .xlsx workbook."""
     text, has_mark = None, False
     if extension(path) == ".xlsx":
         if options.separator or options.encoding:
@@ -128,7 +128,7 @@ def read_records(path: PathLike, options: Options) -> Records:
         rows = ((at, [cell.strip() for cell in row]) for at, row in workbook.read_rows(path))
         fields = replace(Fields.from_rows(path, rows).filled(), separator="\t")
         if not len(fields):
-            raise refusal(path, None, "the first sheet is empty")
+            raise refusal(path, None, "the workbook holds no table")
     else:
         content = read_bytes(path)
         text, has_mark = (

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graphsub.arrays import Floats, Ints
+from graphsub.errors import warn
 from graphsub.formats.files import PathLike, shown
 from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import EMPTY, Column, Fields
 from graphsub.formats.tables.splitting import split_table
 from graphsub.formats.tables.table import SAMPLE_COLUMNS, Row, find_table
 from graphsub.formats.tables.titles import ROW_NUMBER, means
-from graphsub.formats.tables.values import is_number, unified
+from graphsub.formats.tables.values import is_number, marks_missing, unified
 
 logger = logging.getLogger(__name__)
 
@@ -64,9 +65,15 @@ def _measurements(column: Column, name: str) -> Floats:
 
 
 def _categories(column: Column, name: str) -> Ints:
-    column.fields.require(column.codes != EMPTY, f"{shown(name)} is missing; fill or drop the row")
+    missing = f"{shown(name)} is missing; fill or drop the row"
+    column.fields.require(column.codes != EMPTY, missing)
     if column.codes.min() >= 0:
         return column.codes
+    marks = [text for text in dict.fromkeys(column.texts()) if marks_missing(text)]
+    if marks and column.holds_numbers():
+        column.fields.require(~column.among(marks), missing)
+    elif marks:
+        warn(f"{column.fields.path}: {marks[0]!r} is read as a category of {shown(name)}")
     if column.first_text() is None:  # 1 and 1.0 are one category
         return np.unique(column.numbers(shown(name)), return_inverse=True)[1]
     index: dict[str, int] = {}

@@ -30,15 +30,11 @@ def split_table(
     if separator is None and found and found.end() - start > MAX_FIRST_LINE:
         cause = f"this line is past the limit of {MAX_FIRST_LINE:,} characters"
         raise refusal(path, line_at(text, start), f"{cause}; each row needs a line of its own")
-    comment = text[:start].rstrip(" \t\n,;").rpartition("\n")[2].strip()
+    above = text[:start].rstrip(" \t\n,;")
     is_quoted = text[start : start + 1] == '"'
     between = find_separator(path, text) if separator is None else named_separator(separator)
-    if (
-        comment[:2] in (f"#{between}", f"%{between}")
-        and between in (",", ";")
-        and comment[2:3].isalpha()
-    ):
-        text, comment = text.replace(comment, f'"#"{comment[1:]}', 1), ""  # a title of row numbers
+    if between in (",", ";") and (found := re.search(rf"^[#%]{between}[^\W\d].*\Z", above, re.M)):
+        text, above = text.replace(found[0], f'"#"{found[0][1:]}', 1), ""  # a title of row numbers
     if not comments and between:
         marked = rf"\n([#%][^\n{re.escape(between)}]*)(?={re.escape(between)})"
         text = text[:start] + re.sub(marked, lambda cell: f"\n{quoted(cell[1])}", text[start:])
@@ -55,7 +51,7 @@ def split_table(
     table = table.filled()
     if not len(table):
         raise refusal(path, 1, "the file is empty, or holds only comments")
-    return replace(table, separator=between, comment=comment, quoted=is_quoted)
+    return replace(table, separator=between, comments=above, quoted=is_quoted)
 
 
 def _quote_marked_names(path: PathLike, text: str, separator: str) -> str:

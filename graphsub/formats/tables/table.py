@@ -18,7 +18,7 @@ from graphsub.errors import warn
 from graphsub.formats.files import refusal, shown
 from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import Fields
-from graphsub.formats.tables.titles import ROW_NUMBER, SUMMARY, means
+from graphsub.formats.tables.titles import ROW_NUMBER, SUMMARY, form_pair, means
 from graphsub.formats.tables.values import is_number, is_word
 
 logger = logging.getLogger(__name__)
@@ -144,7 +144,7 @@ def _is_header(row: Row, below: Fields, titled: Callable[[Row], bool]) -> bool |
     if not any(map(is_number, row)):
         if above_numbers and not any(recur):
             return True
-        return False if all(recur) else None
+        return False if all(recur) and not form_pair(row[0], row[-1]) else None
     if row[0].isdecimal() and len(row[0]) < 10 and len(row) > 1:
         counting = row == [str(int(row[0]) + step) for step in range(len(row))]
         if counting and (row[0] == "0" or len(row) > 2):
@@ -196,15 +196,18 @@ def _lacks_corner(fields: Fields) -> bool:
 
 
 def _commented_header(fields: Fields, titled: Callable[[Row], bool]) -> Row | None:
-    """Return the titles in a comment just above the rows, such as ``# source target time``."""
-    comment, separator = fields.comment.lstrip("#%"), fields.separator
-    split = bool(separator) and separator in comment
-    row = [t.strip(' "') for t in (comment.split(separator) if split else comment.split())]
-    if len(row) != fields.widths[:SAMPLE_ROWS].max() or ":" in comment or any(map(is_number, row)):
-        return None
-    # Prose has blanks after its commas, and a row that is switched off has names that recur.
-    tabular = split and not re.search("[,;] ", comment) and not _has_data(row, fields[:SAMPLE_ROWS])
-    return row if len(row) > 1 and (tabular or titled(row)) else None
+    """Return the titles in a comment above the rows, such as ``# source target time``."""
+    sample, separator = fields[:SAMPLE_ROWS], fields.separator
+    for distance, line in enumerate(fields.comments.split("\n")[:-MOST_TITLE_ROWS:-1]):
+        comment = line.strip().lstrip("#%")
+        split = bool(separator) and separator in comment
+        row = [t.strip(' "') for t in comment.split(separator if split else None)]
+        if 1 < len(row) == sample.widths.max() and ":" not in line and not any(map(is_number, row)):
+            # Prose has blanks after its commas, and the names in a disabled row recur.
+            tabular = split and not re.search("[,;] ", comment) and not _has_data(row, sample)
+            if (tabular and not distance) or titled(row):
+                return row
+    return None
 
 
 def _note(fields: Fields, at: int, message: str) -> None:

@@ -5,18 +5,20 @@ from collections.abc import Collection, Iterable
 from itertools import chain, count
 
 # Titles of the two ends that mean nothing else, wherever their columns stand.
-_SOURCE = "source|src|from|origin|sender|tail"
-_TARGET = "target|tgt|trg|dst|dest|destination|to|sink|head|receiver|recipient"
+_SOURCES = "from", "source|src|origin|sender|tail"
+_TARGETS = "to", "target|tgt|trg|dst|dest|destination|sink|head|receiver|recipient"
 # Words that set two titles apart as a pair, as in gene1,gene2 or start_station,end_station.
 _PAIRS = "1:2 0:1 a:b u:v i:j start:end left:right first:second ego:alter von:nach"
 _FILLER = "(node|vertex|id|name|label)*"
+SOURCES, TARGETS = ([f"{_FILLER}({t}){_FILLER}" for t in end] for end in (_SOURCES, _TARGETS))
 
 WEIGHTS = (r"(edge)?(weights?|wt|w)", r"capacity|strength|value|count|.*weight.*")
-TIME = r".*(time|(?<!candi)date|year|stamp).*|ts?|day|month"
+TIME = r".*(time|(?<!candi)date|year|stamp).*|ts?|day|week|month"
 KIND = r"class|type|kind|label|group|colou?r|layer|sign|category|relation|interaction|concave"
 SUMMARY = r"(grand)?totals?|sum|mean|median|average|avg"
 PEER = r"(friend|neighbou?r|partner|contact|parent|child)(id)?"
 ROW_NUMBER = r"|unnamed0|(edge|row)?(index|no|nr|key)|edge(id)?|row(id)?"
+NO_ENDS = TIME, KIND, ROW_NUMBER, *WEIGHTS
 ID = r"(.*[\W_])?(?i:id)|.*[a-z]I[Dd]"  # of the title as it is written
 
 
@@ -37,8 +39,7 @@ def _words(title: str) -> list[str]:
 
 def name_ends(first: str, second: str) -> bool:
     """Whether the titles say that their columns are an edge's source and target."""
-    source, target = (f"{_FILLER}({words}){_FILLER}" for words in (_SOURCE, _TARGET))
-    return means(first, source) and means(second, target)
+    return any(means(first, s) and means(second, t) for s, t in zip(SOURCES, TARGETS, strict=True))
 
 
 def form_pair(first: str, second: str) -> bool:
@@ -60,8 +61,9 @@ def name_one_kind(first: str, second: str) -> bool:
     """Whether the titles are roles of one kind of thing: x,y, user,user_other or user,friend."""
     a, b = plain(first), plain(second)
     peer = means(first, PEER) or means(second, PEER)
-    alike = _words(first)[:1] == _words(second)[:1] != ["id"]
-    return peer or alike or len(a) == len(b) == 1 or form_pair(first, second)
+    alike = set(_words(first)) <= set(_words(second)) and a != "id"
+    letters = len(a) == len(b) == 1 and ord(b) - ord(a) == 1
+    return peer or alike or letters or form_pair(first, second)
 
 
 def unused_title(title: str, taken: Collection[str]) -> str:

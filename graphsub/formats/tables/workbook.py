@@ -30,19 +30,27 @@ def _load(path: PathLike, *, values: bool) -> Any:
 
 
 def read_rows(path: PathLike) -> Iterator[tuple[int, list[str]]]:
-    """Yield the number and the cells, as text, of each row of the first sheet."""
+    """Yield the number and the cells, as text, of each row of the sheet with the table."""
     book = _load(path, values=True)
     try:
-        sheet = book.worksheets[0]
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # some programs state them wrongly
+        sheet = _sheet(book)
         if len(book.worksheets) > 1:
-            logger.info("%s: only the first sheet, %r, is read", path, sheet.title)
-        sheet.reset_dimensions()  # some programs state them wrongly
+            logger.info("%s: only the sheet %r is read", path, sheet.title)
         for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
             yield number, [_text(value) for value in row]
     except (ValueError, SyntaxError, zipfile.BadZipFile) as error:
         raise refusal(path, None, f"cannot be read as a workbook: {error}") from None
     finally:
         book.close()
+
+
+def _sheet(book: Any) -> Any:
+    """Return the first visible sheet that holds a table, and not just a cover's line or two."""
+    shown = (sheet for sheet in book.worksheets if sheet.sheet_state == "visible")
+    tables = (s for s in shown if any(len(row) - row.count(None) > 1 for row in s.values))
+    return next(tables, book.worksheets[0])
 
 
 def _text(value: object) -> str:
@@ -52,9 +60,9 @@ def _text(value: object) -> str:
 
 
 def add_column(source: PathLike, path: PathLike, cells: Mapping[int, object]) -> None:
-    """Copy the workbook `source`, with `cells`, by row, to the right of its first sheet."""
+    """Copy the workbook `source`, with `cells`, by row, to the right of its table."""
     book = _load(source, values=False)
-    sheet = book.worksheets[0]
+    sheet = _sheet(book)
     used = (at for row in sheet.values for at, value in enumerate(row, 1) if value is not None)
     column = max(used) + 1
     for row, value in cells.items():

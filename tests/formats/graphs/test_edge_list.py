@@ -56,6 +56,12 @@ def test_separators_headers_and_titles(name, between, top, file):
         ("e.txt", "# edges from to\n1 2 7\n", {"1-2": 7}),
         ("e.txt", "# Format: from to weight\n1 2 7 1300000000\n", {"1-2": 7}),
         ("e.txt", "(a) [b]\n[b] (c)\n", {"(a)-[b]": 1, "(c)-[b]": 1}),
+        ("e.txt", "# src dst time\n# saved in May\n1 2 7\n", {"1-2": 1}),
+        ("e.csv", "source,from,to\nweb,a,b\n", {"a-b": 1}),
+        ("e.txt", "u v\nv w\nw u\n", {"u-v": 1, "v-w": 1, "u-w": 1}),
+        ("e.csv", "id,1,2,3\n1,0,1,0\n2,1,0,2\n3,0,2,0\n", {"1-2": 1, "2-3": 2}),
+        ("e.csv", ",a,b,Total\na,0,3,3\nb,3,0,3\nTotal,3,3,6\n", {"a-b": 3}),
+        ("e.csv", ",a,b,c,d\n0,0,1,0,0\n1,1,0,0,0\n2,0,0,0,2\n3,0,0,2,0\n", {"a-b": 1, "c-d": 2}),
         ("e.csv", "1,2.0\n2,3.0\n", {"1-2": 1, "2-3": 1}),
         (
             "e.txt",
@@ -109,6 +115,18 @@ def test_reads(name, text, expected, file):
         ("e.txt", "3 2\n1 2 7\n2 3 8\n", 1, "may count the vertices"),
         ("e.txt", "3 3\n1 2\n2 3\n3 1\n", 1, "may count the vertices"),
         ("e.txt", "a b 1300000000\n", 1, "times or weights"),
+        ("e.txt", "a b 0\nb c 1300000000\n", 1, "times or weights"),
+        ("e.txt", "a b 20200101\nb c 20200102\n", 1, "times or weights"),
+        ("e.csv", "i,j\nh,i\nj,k\n", 1, "--header or --no-header"),
+        ("e.csv", "i,j\nh,i\nh,k\n", 1, "--header or --no-header"),
+        ("e.txt", "4 5\n1 2 7\n2 3 8\n", 1, "may count the vertices"),
+        ("e.txt", "5\n4\n1 2\n2 3\n3 4\n", 1, "counts 4 edges and the file lists 3"),
+        ("e.txt", "# 4 vertices, 5 edges\n1 2\n", 1, "counts 5 edges and the file lists 1"),
+        ("e.csv", "step,agent,other\n1,5,6\n1,6,7\n2,5,7\n3,7,8\n", 2, "a counter or a time"),
+        ("e.txt", "20 157 132\n20 157 191\n40 132 191\n60 191 132\n80 130 191\n", 1, "a counter"),
+        ("e.csv", "gene1,gene2,source,target\na,b,x,y\nb,c,x,z\n", 2, "or in 1 and 2"),
+        ("e.csv", "u,i,r\n1,1,5\n1,2,3\n2,1,4\n", 2, "--bipartite"),
+        ("e.csv", ",x,y\na,0,1\nb,1,0\nc,1,1\n", 2, "the rows have names"),
         ("e.txt", "Doe,J Roe,A\nRoe,A Poe,E\n", 1, "--separator"),
         ("e.txt", "a\tb 3\nb\tc\n", 1, "--separator"),
         ("e.txt", "(1, 2)\n(2, 3)\n", 1, "without brackets"),
@@ -125,6 +143,12 @@ def test_refuses(name, text, line, cause, file):
     path = file(name, text)
     with refused(path, line, cause):
         gs.read_function(path)
+
+
+def test_counts_that_are_called_a_header_are_checked(file):
+    assert read(file("e.txt", "3 2\n1 2 7\n2 3 8\n"), header=True) == {"1-2": 7, "2-3": 8}
+    with refused(path := file("e.txt", "4 5\n1 2 7\n2 3 8\n"), 1, "counts 5 edges"):
+        read(path, header=True)
 
 
 def test_options_settle_what_the_file_leaves_open(file):

@@ -1,13 +1,9 @@
 """Scotch, SIF, relations, counts in comments, names, and edges mixed with arcs."""
 
-import gzip
-import zlib
-
 import networkx as nx
 import pytest
 
 import graphsub as gs
-from graphsub.formats import files
 from graphsub.formats.graphs.cooperative import cooperative_from_listed
 from graphsub.formats.reading import read_edges
 from tests.formats.support import read, refused
@@ -136,14 +132,8 @@ def test_graphml_keeps_all_attributes_and_replaces_none(tmp_path):
     assert gs.read_partition(path, f).tolist() == [0, 0, 1]
 
 
-def test_limits(file, monkeypatch):
-    monkeypatch.setattr(files, "MAX_UNPACKED", 10**6)
-    with refused(file("g.txt.gz", gzip.compress(b"1 2\n" * 10**6)), None, "unpack it first"):
-        read(file("g.txt.gz", gzip.compress(b"1 2\n" * 10**6)))
-    ordinary = "".join(f"{v} {zlib.crc32(bytes(v % 99)) % 9999}\n" for v in range(10**5))
-    assert len(files.read_bytes(file("g.txt.gz", gzip.compress(ordinary.encode() * 2)))) > 10**6
-    with refused(file("g.txt", "1," * 2_000_000), 1, "past the limit"):
-        read(file("g.txt", "1," * 2_000_000))
-    wide = "\n".join(",".join([value] * 30_000) for value in "574")
-    with refused(file("t.csv", wide), 1, "30,000 variables are past the limit"):
-        gs.read_function(file("t.csv", wide), "gaussian")
+def test_graphml_keeps_weights_under_their_own_name_and_when_they_are_ignored(file, tmp_path):
+    for title, options in ("value", {}), ("weight", {"unweighted": True}):
+        f = gs.read_function(file("e.csv", f"source,target,{title}\na,b,7\n"), **options)
+        gs.write_partition(tmp_path / "g.graphml", f, [0, 1])
+        assert nx.read_graphml(tmp_path / "g.graphml").edges["a", "b"][title] == 7

@@ -59,6 +59,19 @@ def test_a_workbook(tmp_path):
     assert cells(tmp_path / "out.csv")[-1] == ["010", "2.5", "", "0"]
 
 
+def test_a_table_behind_a_cover_sheet_and_beside_an_empty_column(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Annual survey"])
+    sheet = book.create_sheet("Data")
+    for row in [None, "age", "rent"], [None, 31, 500], [None, 40, 700]:
+        sheet.append(row)
+    book.save(path := tmp_path / "t.xlsx")
+    records = read_records(path, Options())
+    assert records.values() == {"age": ["31", "40"], "rent": ["500", "700"]}
+    records.write(tmp_path / "out.xlsx", [1, 0])
+    assert [*openpyxl.load_workbook(tmp_path / "out.xlsx")["Data"].values][1] == (None, 31, 500, 1)
+
+
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [

@@ -68,6 +68,7 @@ from .partition.cluster import cluster as cluster
 from .partition.greedy_splitting import greedy_splitting as greedy_splitting
 from .partition.multiway_cut import multiway_cut as multiway_cut
 from .partition.parallel_splitting import parallel_splitting as parallel_splitting
+from .partition.report.figures import PartitionReport as PartitionReport
 from .partition.report.judging import partition_report as partition_report
 from .partition.sweep import sweep as sweep
 from .plotting.partition import plot_partition as plot_partition

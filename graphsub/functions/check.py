@@ -10,12 +10,10 @@ import numpy as np
 
 from graphsub.errors import real_number, whole_number
 from graphsub.functions.cut import as_function
+from graphsub.rounding import ROUNDING
 
 Set = frozenset[int]
 Quality = Literal["symmetric", "submodular"]
-
-# A function that is 0 throughout has no scale to tell its rounding errors by.
-NOISE = 1e-13
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,7 @@ def check_function(
     symmetric
         Pass ``False`` to check submodularity alone.
     tolerance
-        An excess below this share of the largest value seen, or below 1e-13, counts as rounding.
+        An excess below this share of the largest value seen, or below 6e-14, counts as rounding.
 
     Returns
     -------
@@ -109,7 +107,9 @@ def check_function(
     }
     violations = []
     for quality, by_pair in excess.items():
-        if failed := [pair for pair, x in by_pair.items() if x > max(tolerance * largest, NOISE)]:
+        # A function that is 0 throughout has no scale to tell its rounding errors by.
+        noise = max(tolerance * largest, ROUNDING)
+        if failed := [pair for pair, x in by_pair.items() if x > noise]:
             a, b = min(failed, key=lambda pair: (pair[0].bit_count(), pair[1].bit_count()))
             violations.append(Violation(quality, (_members(a, n), _members(b, n)), by_pair[a, b]))
     return violations

@@ -44,7 +44,9 @@ def smallest_source_side(network: Digraph, sources: Mask, targets: Mask) -> Mask
 
     def advance() -> bool:
         alive = queue[: kernels.relabel_all(*arcs, label, sources, queue)]
-        return kernels.discharge(*arcs, excess, label, alive, *lists, budget)
+        if moving := kernels.push_wave(*arcs, excess, label, alive):
+            kernels.discharge(*arcs, excess, label, alive, *lists, budget)
+        return moving
 
     while interruptible(advance, long=len(head) > LONG_PASS):
         stop_if_abandoned()

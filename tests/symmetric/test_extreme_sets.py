@@ -173,3 +173,18 @@ def test_a_difference_of_one_between_large_integers_is_no_tie():
     heavy = 2.0**50
     path = gs.CutFunction.from_edges(4, [(0, 1), (1, 2), (2, 3)], [heavy + 1, heavy, heavy + 1])
     assert [x.names for x in gs.minimal_minimizers(path)] == [[0, 1], [2, 3]]
+
+
+@pytest.mark.parametrize("ring", [False, True])
+@pytest.mark.parametrize("k", [2, 5])
+def test_v_shaped_weights_take_few_rounds(ring, k, monkeypatch):
+    contract, rounds = threshold_form.Region.contract, []
+    monkeypatch.setattr(
+        threshold_form.Region, "contract", lambda *given: rounds.append(1) or contract(*given)
+    )
+    n = 5000
+    order, weights = np.random.default_rng(1).permutation(n), abs(4 * np.arange(n) - 2 * n + 1)
+    edges, weights = np.c_[order, np.roll(order, -1)], weights + 20 * n
+    f = gs.CutFunction.from_edges(n, edges[: n - 1 + ring], weights[: n - 1 + ring])
+    assert gs.cluster(f, k).cut_weight_bound <= np.sort(weights)[: k - 1 + ring].sum()
+    assert len(rounds) < 30

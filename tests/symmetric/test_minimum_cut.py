@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import graphsub as gs
+from graphsub.flows import push_relabel
 from tests import reference
 from tests.symmetric.cuts import CASES, between, close, planted, small_instances
 
@@ -82,3 +83,15 @@ def test_terminals_are_names_and_the_side_is_the_smallest():
 def test_bad_terminals_are_named(source, target, message):
     with pytest.raises(gs.InputError, match=message):
         gs.minimum_cut(nx.path_graph(["ann", "bob", "carl"]), source, target)
+
+
+@pytest.mark.parametrize("width", [1, 2, 5])
+def test_a_narrowing_strip_takes_few_labellings(width, monkeypatch):
+    labellings = []
+    monkeypatch.setattr(push_relabel, "stop_if_abandoned", lambda: labellings.append(1))
+    edges = np.array(igraph.Graph.Lattice([width, 4000], circular=False).get_edgelist())
+    n, row = width * 4000, np.arange(width)
+    f = gs.CutFunction.from_edges(n, edges, 1 + abs(edges[:, 0] // width - 2000))
+    cut = gs.minimum_cut(f, 2000 * width + row, np.r_[row, n - 1 - row])
+    assert cut.value == 3 * width
+    assert len(labellings) < 5

@@ -1,4 +1,4 @@
-"""The two steps of the highest-label push-relabel method.
+"""The steps of the highest-label push-relabel method.
 
 A node's `label` is at most its distance to a sink along arcs with room, and n if it has none.
 """
@@ -60,6 +60,37 @@ def relabel_all(
 
 
 @kernel
+def push_wave(
+    start: Ints,
+    head: Index,
+    reverse: Index,
+    residual: Floats,
+    excess: Floats,
+    label: Index,
+    alive: Index,
+) -> bool:
+    """Push each excess as far as it goes without relabelling. Return whether there was any.
+
+    On a long, narrowing path every step leaves some excess behind. Settling each remainder before
+    the flow goes on would take a new labelling for each.
+    """
+    any_excess = False
+    for v in alive[::-1]:
+        if excess[v] > 0 and label[v] > 0:
+            any_excess = True
+            for arc in range(np.uint64(start[v]), np.uint64(start[v + 1])):
+                if label[head[arc]] + 1 == label[v] and residual[arc] > 0:
+                    amount = min(excess[v], residual[arc])
+                    residual[arc] -= amount
+                    residual[reverse[arc]] += amount
+                    excess[head[arc]] += amount
+                    excess[v] -= amount
+                    if excess[v] == 0:
+                        break
+    return any_excess
+
+
+@kernel
 def discharge(
     start: Ints,
     head: Index,
@@ -71,11 +102,8 @@ def discharge(
     links: Index,
     first: Index,
     budget: int,
-) -> bool:
-    """Push the excess of the nodes `alive` to the sinks, until relabelling has cost `budget`.
-
-    Return whether there was any.
-    """
+) -> None:
+    """Push the excess of the nodes `alive` to the sinks, until relabelling has cost `budget`."""
     n, none = len(label), np.uint32(NONE)
     level = top = 0
     first[: label[alive[-1]] + 2] = none
@@ -88,7 +116,6 @@ def discharge(
             first[top, ALL] = v
             if excess[v] > 0:
                 level, links[v, NEXT_ACTIVE], first[top, ACTIVE] = top, first[top, ACTIVE], v
-    any_excess = level > 0
     while level > 0 and budget > 0:
         v = first[level, ACTIVE]
         if v == none:
@@ -145,4 +172,3 @@ def discharge(
                 links[after, PREVIOUS] = v
             links[v, NEXT_ACTIVE] = first[level, ACTIVE]
             first[level, ALL] = first[level, ACTIVE] = v
-    return any_excess

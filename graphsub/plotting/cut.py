@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 MOST_POINTS = 600
 # Up to this many cut edges, their ends are named, and arcs get their heads.
 FEW_EDGES = 12
+LAYOUT_STEPS = 60
 COLOURS = "#ffb347", "#8fbbe0"  # of the side, and of the rest
 
 
@@ -57,11 +58,15 @@ def plot_cut(
     if terminals is not None:
         is_terminal[: f.n], roles = terminals[0] | terminals[1], ("source's side", "target's side")
     for role, colour, part in zip(roles, COLOURS, (inside, ~inside), strict=True):
-        x, y = points[is_vertex & part[shown] & ~is_terminal[shown]].T
+        dots = is_vertex & part[shown] & ~is_terminal[shown]
+        x, y = points[dots].T
         label = f"{role} ({np.count_nonzero(part[: f.n]):,})"
         axes.scatter(x, y, area, colour, edgecolors="white", lw=0.5, zorder=3, label=label)
+        if len(drawn) <= FEW_EDGES:  # the cut's lines would hide small dots
+            x, y = points[dots & np.isin(np.arange(len(shown)), drawn)].T
+            axes.scatter(x, y, max(area, 50), colour, edgecolors="white", lw=0.5, zorder=3.7)
         x, y = points[part[shown] & is_terminal[shown]].T
-        axes.scatter(x, y, 1.3 * area, colour, marker="s", edgecolors="black", zorder=3)
+        axes.scatter(x, y, 1.3 * area, colour, marker="s", edgecolors="black", zorder=3.7)
     named = np.arange(len(shown)) if len(shown) <= MOST_NAMES else np.unique(drawn)
     if len(shown) <= MOST_NAMES or len(drawn) <= FEW_EDGES:
         _name(axes, f, shown[named], points[named], above=len(shown) > MOST_NAMES)
@@ -109,15 +114,21 @@ def _near(graph: Adjacency, seeds: Ids | Ints) -> Ints:
 
 
 def _layout(lines: Ids, inside: Mask) -> Floats:
-    """Lay the points out by their distances, with the side on the left and long cut edges."""
-    n = len(inside)
-    graph = to_igraph(n, lines)
-    lengths = np.where(inside[lines[:, 0]] != inside[lines[:, 1]], 2.5, 1.0).tolist()
-    start = np.random.default_rng(0).normal(size=(n, 2))
-    if n > 2:
-        start = np.array(graph.layout_mds().coords) + start / 100
-    layout = graph.layout_kamada_kawai(seed=start.tolist(), weights=lengths or None, maxiter=20 * n)
-    points = np.array(layout.coords) @ [1, 1j]
+    """Lay the points out by stress majorization, with the side on the left and long cut edges."""
+    graph, is_cut = to_igraph(len(inside), lines), inside[lines[:, 0]] != inside[lines[:, 1]]
+    lengths = np.where(is_cut, max(2.5, graph.diameter() / 12), 1.0).tolist()
+    distance = np.array(graph.distances(weights=lengths or None), float)
+    distance[np.isinf(distance)] = distance[np.isfinite(distance)].max() + 2
+    # Classical scaling gives the start. The noise parts the points that it lays on one another.
+    centred = distance**2 - np.mean(distance**2, axis=0)
+    values, axes = np.linalg.eigh(centred.mean(axis=1, keepdims=True) - centred)
+    start = axes[:, -2:] * np.sqrt(np.abs(values[-2:]) / 2)
+    points = (start + np.random.default_rng(0).normal(size=start.shape) / 10) @ [1, 1j]
+    weight = np.divide(1, distance**2, out=np.zeros_like(distance), where=distance > 0)
+    inverse = np.linalg.inv(np.diag(weight.sum(axis=1)) - weight + 1)
+    for _ in range(LAYOUT_STEPS):
+        pull = weight * distance / (np.abs(points[:, None] - points) + 1e-9)
+        points = inverse @ (pull.sum(axis=1) * points - pull @ points)
     if inside.any() and not inside.all():
         points *= np.exp(-1j * np.angle(points[~inside].mean() - points[inside].mean()))
     return np.column_stack([points.real, points.imag])

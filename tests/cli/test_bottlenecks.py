@@ -31,3 +31,9 @@ def test_no_cut_and_impossible_sizes(tmp_path):
     result = bottlenecks(tmp_path / "g.txt", PATH, "--min-size", 4)
     assert result.exit_code == 2
     assert "two sides of 4 need 8" in result.stderr
+
+
+def test_long_names_keep_the_table_narrow(tmp_path):
+    text = "".join(f"{'x' * 24}{v} {'x' * 24}{v + 1} {1 if v == 4 else 9}\n" for v in range(9))
+    row = bottlenecks(tmp_path / "g.txt", text, "--top", 1).stdout.splitlines()[3]
+    assert f"{'x' * 24}0 and 4 more" in row

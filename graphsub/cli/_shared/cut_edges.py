@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from graphsub.results import CutEdge
 
 _SHOWN = 20
+_LETTERS = 40  # of the names in one title or cell
 
 EdgesOption = Annotated[
     Path | None, typer.Option(help="Write the cut's edges, as .csv or .tsv.", metavar="OUT")
@@ -44,7 +45,9 @@ def say_edges(edges: Sequence[CutEdge], directed: bool = False) -> None:
 
 
 def names_text(names: Sequence[object], most: int) -> str:
-    """Return the first `most` of `names`, and how many follow."""
+    """Return the first `most` of `names`, or fewer if they are long, and how many follow."""
+    while most > 1 and sum(len(str(name)) for name in names[:most]) > _LETTERS:
+        most -= 1
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(str, names[:most])) + more
 

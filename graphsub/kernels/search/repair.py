@@ -1,12 +1,12 @@
-"""Greedy repair: the moves that lose least for what they mend, until no move mends anything."""
+"""Repair: the moves that lose least for what they mend, and swaps where no move mends anything."""
 
 import numpy as np
 
 from graphsub.arrays import Floats
 from graphsub.kernels.heap import pop, set_key
 from graphsub.kernels.search.links import Links, Nets, link, relocate
-from graphsub.kernels.search.rows import Entry, Index, Rows, loop, step
-from graphsub.kernels.search.state import State, breach_change
+from graphsub.kernels.search.rows import Entry, Index, Rows, below, loop, next_random, step
+from graphsub.kernels.search.state import State, breach_change, move
 
 
 @step
@@ -95,3 +95,51 @@ def repair_greedily(
     for at in range(1, size + 1):
         place[items[at]] = 0
     return moves
+
+
+@step
+def _any_neighbour(graph: Rows, v: np.uint32, bits: int) -> np.uint32:
+    degree = int(np.int64(graph.start[v + 1]) - np.int64(graph.start[v]))
+    return np.uint32(graph.head[graph.start[v] + below(bits, degree)]) if degree else v
+
+
+@step
+def _loss(graph: Rows, nets: Nets | None, state: State, links: Links, v: Entry, c: Entry) -> float:
+    row = link(graph, nets, state.label, links, v)[0]
+    return float(links.table[row + state.label[v]] - links.table[row + c])
+
+
+@loop
+def repair_by_swaps(
+    graph: Rows, nets: Nets | None, state: State, links: Links, worst: float, tries: int, bits: int
+) -> None:
+    """Swap random vertices of unequal size out of clusters of a wrong size.
+
+    A swap is made if it lessens the breach and adds at most `worst` to the cut. One that leaves
+    the breach as it is lets an excess wander toward room, and must be free unless `worst` is inf.
+    """
+    label, size, n = state.label, state.size, len(state.label)
+    for turn in range(tries):
+        bits = next_random(bits)
+        u = v = np.uint32(below(bits, n))
+        own = label[u]
+        if state.least[own] <= state.load[own] <= state.most[own] or state.fixed[u] >= 0:
+            continue
+        for _ in range(3):  # every other partner is the end of a short walk
+            bits = next_random(bits)
+            v = _any_neighbour(graph, v, bits) if turn % 2 else np.uint32(below(bits, n))
+        other = label[v]
+        if other == own or size[u] == size[v] or state.fixed[v] >= 0:
+            continue
+        owed, excess = breach_change(state, u, other)
+        alone, loss = owed <= 0 and excess <= 0, _loss(graph, nets, state, links, u, other)
+        if not alone:
+            move(state, u, other)
+            owed_back, excess_back = breach_change(state, v, own)
+            move(state, u, own)
+            owed, excess = owed + owed_back, excess + excess_back
+            loss += _loss(graph, nets, state, links, v, own)
+        if owed <= 0 and excess <= 0 and loss <= (worst if excess or worst == np.inf else 0.0):
+            relocate(graph, state, links, u, other)
+            if not alone:
+                relocate(graph, state, links, v, own)

@@ -12,6 +12,7 @@ from graphsub.partition.search.flows import refine_by_flows
 from graphsub.partition.search.level import Level, Limits, is_feasible, no_rows
 from graphsub.partition.search.refinement import Refiner
 from graphsub.partition.search.repair import repair
+from graphsub.partition.search.restarts import SMALL, Restarts
 from graphsub.partition.search.splitting import Splitting
 from graphsub.runtime import Deadline
 
@@ -74,13 +75,17 @@ class LeastCut:
         if (held >= level.quota).all():
             return self.recombine(level, [self.refine(level, labels, rng)], rng)
         image, count = core_image(level, labels, rng)
-        cores = level.contracted(image, count, coarse=True)
+        cores = level.contracted(image, count, coarse=count > SMALL)
+        if count <= SMALL and (packed := self._packed(cores, rng)) is not None:
+            return self.refine(level, packed[image], rng)
         # Parting a pair is mostly cheaper among single vertices than among coarse ones.
         if self.starts == 1 or rng.random() < 0.75:
             cores = _untagged(cores)
         return self.refine(level, self._partition(cores, rng)[image], rng)
 
     def recombine(self, level: Level, parents: list[Index], rng: np.random.Generator) -> Index:
+        if len(parents) == 1:  # coarsening would lose what is good in a rough start
+            parents = [self.refine(level, parents[0].copy(), rng)]
         refine, greedy = partial(self.refine, relax=False), level.skewed and rng.random() < 0.5
         labels = v_cycle(level, parents[:2], refine, rng, self._deadline, greedy=greedy)
         if self._effort.flows and level.nets is None:
@@ -115,6 +120,15 @@ class LeastCut:
         if (repaired := repair(level, labels, rng)) is not None:
             Refiner(level, repaired, rng, self._deadline).fm(FM_PASSES)
         return repaired
+
+    def _packed(self, cores: Level, rng: np.random.Generator) -> Index | None:
+        """Return the best of some annealed restarts. A few heavy cores are a matter of packing."""
+        restarts = Restarts("fast", self._deadline)
+        tries = (
+            restarts.finish(cores, restarts.start(cores, rng), rng)
+            for _ in range(self._effort.tries)
+        )
+        return min((labels for labels in tries if labels is not None), key=cores.cut, default=None)
 
     def _partition(self, level: Level, rng: np.random.Generator) -> Index:
         greedy = level.skewed and (self.starts == 1 or rng.random() < 0.6)

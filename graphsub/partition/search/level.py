@@ -73,6 +73,12 @@ class Level:
         return float(self.size.sum()) / self.n or 1.0
 
     @cached_property
+    def mean_weight(self) -> float:
+        """The mean weight of a sample of the edges, or 1 if there are none."""
+        sample = self.graph.weight[:: 1 + len(self.graph.weight) // 4096]
+        return float(sample.sum()) / len(sample) if len(sample) else 1.0
+
+    @cached_property
     def has_fixed(self) -> bool:
         return bool(self.fixed.max() >= 0)
 

@@ -1,5 +1,6 @@
 """The multilevel search: the best partition that it finds under every demand of a problem."""
 
+import itertools
 import logging
 import math
 from collections.abc import Sequence
@@ -35,7 +36,10 @@ PACKING_SECONDS = 10.0
 # Mt-KaHyPar cannot be interrupted. On a graph it gets only what takes it under a second.
 ENGINE_WORK = 300_000
 # A cap of this many even shares is loose. A rough start within this factor of the best is refined.
-LOOSE, PROMISING = 1.5, 3.0
+LOOSE, PROMISING = 1.5, 2.0
+# A round of recombination pays if it leaves less than this share of the cut. Such rounds go on up
+# to so many times the usual number.
+PAYS, OVERTIME = 0.994, 3
 # Sums lose edges that are lighter than the heaviest by much more than this.
 WEIGHT_RANGE = 1e4
 
@@ -204,18 +208,25 @@ class _Search:
             self._try_special_starts(population)
         while self._plain_cut and _clip(population):
             population.start(self._strategy.starts)
-        cycles = 0
-        while population.members and not (self._is_perfect(population) or self._deadline.passed):
-            if cycles >= self._strategy.cycles and not (last and self._endless):
-                break
-            population.recombine(fresh=cycles >= self._strategy.cycles)
-            cycles += 1
+        self._breed(population, endless=last and self._endless)
         if not population.members:
             return None
         self._runs = [task.outward(labels) for labels in population.runs]
         best = task.outward(population.members[0].labels)
         self.offer(best)
         return best
+
+    def _breed(self, population: Population, *, endless: bool) -> None:
+        """Make the strategy's rounds of recombination, and a few more for as long as they pay."""
+        rounds, before = self._strategy.cycles, math.inf
+        for done in itertools.count():
+            if not population.members or self._is_perfect(population) or self._deadline.passed:
+                return
+            pays = self._plain_cut and done < OVERTIME * rounds and population.cost < PAYS * before
+            if done >= rounds and not (pays or endless):
+                return
+            before = population.cost
+            population.recombine(fresh=done >= rounds and not pays)
 
     def _try_special_starts(self, population: Population) -> None:
         level, fast = population.level, self._options.effort == "fast"
@@ -227,7 +238,7 @@ class _Search:
         for find in [core_first] * (level.n > SMALL) + [behind_bridges] * bool(loose):
             if self._deadline.passed or (labels := find(level)) is None:
                 continue
-            if level.cut(labels) < (1.1 if fast else PROMISING) * population.cost:
+            if level.cut(labels) < (1.15 if fast else PROMISING) * population.cost:
                 labels = np.where(level.fixed >= 0, level.fixed, labels).astype(np.uint32)
                 population.add(labels, cycles=1 if fast else 3)
 

@@ -33,8 +33,7 @@ class Refiner:
         self.state = level.state(labels)
         self._links = level.links(len(self.state.load))
         trim_boundary(level.graph, labels, self._links)
-        weight = level.graph.weight[:: 1 + len(level.graph.weight) // 4096]
-        self._edge = float(weight.sum()) / max(len(weight), 1)
+        self._edge = level.mean_weight
 
     def cut(self) -> float:
         level = self._level

@@ -4,25 +4,36 @@ import numpy as np
 
 from graphsub.kernels.heap import new_heap
 from graphsub.kernels.search.links import Links
-from graphsub.kernels.search.repair import repair_greedily
-from graphsub.kernels.search.rows import Index
+from graphsub.kernels.search.repair import repair_by_swaps, repair_greedily
+from graphsub.kernels.search.rows import RANDOM_BITS, Index
 from graphsub.kernels.search.state import State
 from graphsub.partition.search.coarsening import carried_up, visiting_order
 from graphsub.partition.search.cores import core_image
 from graphsub.partition.search.level import Level, is_feasible
 
 ROUNDS = 8
+# Tries at a swap: for each vertex, and in all.
+SWAPS, MOST_SWAPS = 100, 200_000
+# What a swap may add to the cut, round by round, in edges of mean weight.
+SWAP_LOSSES = 0.0, 2.0, 4.0, 8.0, 32.0, np.inf, np.inf
 RETRY_WORK, MOST_RETRIES = 200_000, 12
 
 
 def rebalance(level: Level, state: State, links: Links, rng: np.random.Generator) -> bool:
-    """Move single vertices for as long as that mends something. Return whether all holds."""
+    """Move vertices for as long as that mends something, then swap. Return whether all holds."""
     for _ in range(ROUNDS):
         if is_feasible(state):
             return True
         heap, order = new_heap(level.n), visiting_order(level.n, rng)
         if not repair_greedily(level.graph, level.nets, state, links, heap, order, level.unit):
-            return False
+            break
+    if not level.coarse and level.size.min() < level.size.max():
+        tries = min(SWAPS * level.n, MOST_SWAPS)
+        for edges in SWAP_LOSSES:
+            if ((state.least <= state.load) & (state.load <= state.most)).all():
+                break
+            worst, bits = edges * level.mean_weight, int(rng.integers(2**RANDOM_BITS))
+            repair_by_swaps(level.graph, level.nets, state, links, worst, tries, bits)
     return is_feasible(state)
 
 

@@ -3,24 +3,27 @@
 import numpy as np
 
 from graphsub.flows.blocks import Forest
+from graphsub.kernels.heap import new_heap
+from graphsub.kernels.search.growing import grow_clusters
 from graphsub.kernels.search.rows import Index
 from graphsub.partition.search.level import Level, tails
 
 
 def core_first(level: Level) -> Index | None:
-    """Fill one cluster after another in order of falling degree, if degrees are skewed.
+    """Grow one full cluster after another around the highest degrees, if degrees are skewed.
 
     In a network with a dense core, the least cut often parts the core from the periphery.
     Coarsening hides that cut, as it merges the periphery into the core.
     """
-    volume, (least, most, _) = level.volume, level.limits
     if not level.skewed:
         return None
-    order = np.argsort(-volume / (level.size + 0.01 * level.unit), kind="stable")
-    total = level.size.sum()
-    ends = np.minimum(np.cumsum(most), total - least.sum() + np.cumsum(least))
-    labels = np.empty(level.n, np.uint32)
-    labels[order] = np.searchsorted(ends[:-1], np.cumsum(level.size[order]))
+    least, most, _ = level.limits
+    total, size = level.size.sum(), level.size + 1e-9 * level.unit
+    # A cluster stops half a vertex short, and leaves the later ones their minimum.
+    ends = np.minimum(np.cumsum(most), total - least.sum() + np.cumsum(least)) - level.unit / 2
+    seeds = np.argsort(-level.volume / (size + 0.01 * level.unit), kind="stable").astype(np.uint32)
+    labels = np.full(level.n, len(most) - 1, np.uint32)
+    grow_clusters(level.graph, size, ends[:-1], seeds, new_heap(level.n), labels)
     return labels
 
 

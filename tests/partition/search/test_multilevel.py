@@ -180,6 +180,23 @@ def test_weights_that_pack_in_few_ways_are_packed():
     assert np.bincount(labels, weights).tolist() == [200] * 30
 
 
+def test_weights_that_leave_no_room_for_single_moves_are_swapped_into_place(monkeypatch):
+    monkeypatch.setattr(multilevel, "pack", lambda *_: (None, False))
+    weights = np.random.default_rng(0).integers(50, 100, 400)
+    f = gs.CutFunction(nx.grid_2d_graph(20, 20))
+    labels = searched(f, 20, imbalance=0, vertex_weights=weights, options=Options(effort="fast"))
+    assert np.bincount(labels, weights).max() == -(-weights.sum() // 20)
+    assert f._cut_weight(labels) < f.m / 2
+
+
+def test_groups_that_fill_every_cluster_are_packed(monkeypatch):
+    monkeypatch.setattr(multilevel, "pack", lambda *_: (None, False))
+    groups = np.repeat(np.arange(12), [7, 11, 12, 5, 9, 16, 8, 9, 13, 6, 10, 14])
+    labels = searched(gs.CutFunction(nx.cycle_graph(120)), 4, groups, 1, require="all", imbalance=0)
+    assert np.bincount(labels).tolist() == [30] * 4
+    assert len(set(zip(groups, labels, strict=True))) == 12
+
+
 def test_a_failure_says_whether_it_is_proved(monkeypatch):
     f = gs.CutFunction(nx.path_graph(20))
     odd_cycle = [[v, (v + 1) % 5] for v in range(5)]

@@ -67,7 +67,7 @@ class Filler:
         """Return the filler of `level`, if it has some and the caps force a cut."""
         component, count = level.components
         least, most, fewest = level.limits
-        if count == 1 or least.max() > level.size.min() or np.ptp(most) > 0:
+        if count == 1 or least.max() > level.size.min() or most.min() < most.max():
             return None
         k, sizes = len(most), np.bincount(component, level.size).astype(np.float64)
         # The roomiest cluster always has this much room for the last item.

@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from functools import partial
 from html.entities import html5
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from graphsub.errors import InputError
 
@@ -42,13 +42,8 @@ def shown(text: str) -> str:
 
 def unescaped(text: str) -> str:
     """Replace entities such as ``&#34;``, which GML and Pajek use for quotes inside quotes."""
-    return re.sub(
-        r"&(#?\w{1,30};)",
-        lambda found: (
-            html.unescape(found[0]) if found[1][0] == "#" else html5.get(found[1], found[0])
-        ),
-        text,
-    )
+    whole = re.compile(r"&(#\w{1,30};)|&(\w{1,30};)")  # html.unescape alone takes &not in &notes;
+    return whole.sub(lambda e: html.unescape(e[0]) if e[1] else html5.get(e[2], e[0]), text)
 
 
 def extension(path: PathLike) -> str:
@@ -59,10 +54,6 @@ def extension(path: PathLike) -> str:
     """
     name = Path(str(path).lower())
     return (Path(name.stem) if name.suffix in _COMPRESSED else name).suffix
-
-
-def _open(path: PathLike, mode: str, **options: str) -> Any:
-    return _COMPRESSED.get(Path(path).suffix.lower(), open)(path, mode, **options)
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> str:
@@ -76,19 +67,16 @@ def read_bytes(path: PathLike) -> bytes:
         raise InputError(f"expected the path of a file, got {type(path).__name__}")
     try:
         with Path(path).open("rb") as file:
-            unpack = _COMPRESSED.get(Path(path).suffix.lower())
-            return file.read() if unpack is None else _unpacked(file, unpack(file, "rb"))
+            if (unpack := _COMPRESSED.get(Path(path).suffix.lower())) is None:
+                return file.read()
+            content, unpacked = io.BytesIO(), unpack(file, "rb")
+            while content.write(unpacked.read(1 << 22)):
+                if file.seekable():
+                    check_expansion(file.tell(), content.tell())
+            return content.getvalue()
     except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise refusal(path, None, f"cannot be read: {cause}") from None
-
-
-def _unpacked(packed: BinaryIO, file: BinaryIO) -> bytes:
-    content = io.BytesIO()
-    while content.write(file.read(1 << 22)):
-        if packed.seekable():
-            check_expansion(packed.tell(), content.tell())
-    return content.getvalue()
 
 
 def check_expansion(packed: int, unpacked: int) -> None:
@@ -130,10 +118,12 @@ def line_at(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
 
 
-def check_writable(path: PathLike) -> None:
-    """Refuse, before any long work, a path that `atomic_write` could not write."""
+def check_writable(path: PathLike, *extensions: str) -> None:
+    """Refuse, before any long work, a path that is unwritable or has none of the `extensions`."""
     target = Path(os.path.realpath(path))
-    if target.is_dir():
+    if extensions and extension(path) not in extensions:
+        cause = f"use {' or '.join(extensions)}"
+    elif target.is_dir():
         cause = "it is a folder"
     elif not target.parent.is_dir():
         cause = f"there is no folder {Path(path).parent}"
@@ -177,10 +167,8 @@ def remove_unfinished() -> None:
 
 def write_lines(path: PathLike, lines: Iterable[str]) -> None:
     """Write UTF-8 lines atomically, compressed if the extension asks for it."""
-    with (
-        atomic_write(path) as temporary,
-        _open(temporary, "wt", encoding="utf-8", newline="\n") as file,
-    ):
+    opener = _COMPRESSED.get(Path(path).suffix.lower(), open)
+    with atomic_write(path) as new, opener(new, "wt", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in lines)
 
 

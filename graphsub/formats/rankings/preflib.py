@@ -5,7 +5,6 @@ import re
 
 import numpy as np
 
-from graphsub.arrays import Floats
 from graphsub.formats.files import PathLike, extension, refusal, shown
 from graphsub.formats.rankings.scores import Rankings, numbered
 
@@ -17,7 +16,7 @@ MAX_SCORES, MAX_ALTERNATIVES = 50_000_000, 10_000
 
 _METADATA = re.compile(r"#\s*([A-Za-z ]+?)\s*(\d{1,18})?\s*:(.*)")
 _ID = r"\s*[0-9]{1,18}\s*"
-_PLACE = re.compile(rf"\s*\{{{_ID}(?:,{_ID})*\}}\s*|\s*\{{\s*\}}\s*|{_ID}")
+_PLACE = re.compile(rf"\s*\{{(?:{_ID}(?:,{_ID})*|\s*)\}}\s*|{_ID}")
 _VOTE = re.compile(rf"({_ID})([:,])((?:(?:{_PLACE.pattern})(?:,|$))*)")
 # After any comments: a header line that only PrefLib has, or a count and an order.
 _SIGN = re.compile(
@@ -42,44 +41,36 @@ def read_preflib(path: PathLike, text: str) -> Rankings:
     lines = [(i, line.strip()) for i, line in enumerate(text.split("\n"), 1)]
     votes = [(number, line) for number, line in lines if line and not line.startswith("#")]
     old = bool(votes) and votes[0][1].isdecimal()
-    if old:
-        stated, names, votes = _old_header(path, votes)
-    else:
-        stated, names = _header(path, lines)
+    stated, names = _header(path, _old_header(path, votes) if old else lines)
+    votes = votes[len(names) + 2 :] if old else votes
     n = stated.get("ALTERNATIVES", len(names))
     if n < 2 or not votes:
         missing = "an order" if n >= 2 else "'# NUMBER ALTERNATIVES: n', with n at least 2"
         raise refusal(path, None, f"expected a PrefLib file, but found no line with {missing}")
     if n * len(votes) > MAX_SCORES or n > MAX_ALTERNATIVES:
-        raise refusal(
-            path,
-            None,
-            f"{len(votes):,} orders of {n:,} alternatives are past the limit of "
-            f"{MAX_SCORES:,} scores and {MAX_ALTERNATIVES:,} alternatives",
-        )
+        cause = f"{len(votes):,} orders of {n:,} alternatives are past the limit"
+        limit = f"{MAX_SCORES:,} scores and {MAX_ALTERNATIVES:,} alternatives"
+        raise refusal(path, None, f"{cause} of {limit}")
     if names and len(names) != n:
         raise refusal(path, None, f"it states {n} alternatives, but names {len(names)}")
     items = _distinct(names) if names else numbered(n)
     column = {key: index for index, key in enumerate(sorted(names) or range(1, n + 1))}
     scores, counts = np.empty((len(votes), n)), np.empty(len(votes))
-    complete = extension(path) in (".soc", ".toc")
     for row, vote in enumerate(votes):
         counts[row], places = _parse_vote(path, vote, column, "," if old else ":")
-        ranked = _fill_scores(places, scores[row])
-        if complete and ranked < n:
+        left = n
+        scores[row] = (n - sum(map(len, places)) - 1) / 2
+        for place in places:
+            scores[row, place] = left - (len(place) + 1) / 2
+            left -= len(place)
+        if left and extension(path) in (".soc", ".toc"):
+            cause = f"ragged row: the order lists {n - left} of the {n} alternatives"
             raise refusal(
-                path,
-                vote[0],
-                f"ragged row: the order lists {ranked} of the {n} alternatives; "
-                "incomplete orders belong in a .soi or .toi file",
+                path, vote[0], f"{cause}; incomplete orders belong in a .soi or .toi file"
             )
     if (voters := stated.get("VOTERS", counts.sum())) != counts.sum():
-        raise refusal(
-            path,
-            None,
-            f"it states {voters} voters, but its counts add up to {counts.sum():.0f}; "
-            "it may be cut short, or else correct that line",
-        )
+        cause = f"it states {voters} voters, but its counts add up to {counts.sum():.0f}"
+        raise refusal(path, None, f"{cause}; it may be cut short, or else correct that line")
     return Rankings(scores, counts, items, numbered(len(votes)))
 
 
@@ -95,27 +86,21 @@ def _header(path: PathLike, lines: list[Line]) -> tuple[dict[str, int], dict[int
                 raise refusal(path, number, f"alternative {found[2]} is named twice")
             names[int(found[2])] = value
         elif key in (["NUMBER", "ALTERNATIVES"], ["NUMBER", "VOTERS"]):
-            stated[key[1]] = _whole(path, (number, value))
+            if not re.fullmatch(_ID, value):
+                raise refusal(path, number, f"expected a whole number, found {shown(value)}")
+            stated[key[1]] = int(value)
     return stated, names
 
 
-def _old_header(
-    path: PathLike, lines: list[Line]
-) -> tuple[dict[str, int], dict[int, str], list[Line]]:
-    """Read n, then n lines "id,name", then "voters,sum of counts,orders". Also return the rest."""
-    n = _whole(path, lines[0])
+def _old_header(path: PathLike, lines: list[Line]) -> list[Line]:
+    """Reword n, then n lines "id,name", then "voters,sum of counts,orders" as today's header."""
+    n = int(lines[0][1][:18])
     if len(lines) < n + 2:
         raise refusal(path, lines[-1][0], f"the file ends within its list of {n} alternatives")
-    fields = [(number, *line.partition(",")) for number, line in lines[1 : n + 2]]
-    names = {_whole(path, (number, key)): name.strip() for number, key, _, name in fields[:-1]}
-    voters = _whole(path, (fields[-1][0], fields[-1][3].partition(",")[0]))
-    return {"ALTERNATIVES": n, "VOTERS": voters}, names, lines[n + 2 :]
-
-
-def _whole(path: PathLike, line: Line) -> int:
-    if not re.fullmatch(_ID, line[1]):
-        raise refusal(path, line[0], f"expected a whole number, found {shown(line[1])}")
-    return int(line[1])
+    *names, (last, totals) = lines[1 : n + 2]
+    header = [(at, f"# ALTERNATIVE NAME {line.replace(',', ':', 1)}") for at, line in names]
+    voters = totals.partition(",")[0]
+    return [(1, f"# NUMBER ALTERNATIVES: {n}"), *header, (last, f"# NUMBER VOTERS: {voters}")]
 
 
 def _distinct(names: dict[int, str]) -> list[str]:
@@ -133,13 +118,9 @@ def _parse_vote(
     """Return a line's count, and the columns at each of its places."""
     number, line = vote
     if not (found := _VOTE.fullmatch(line)) or found[2] != mark:
-        example = f"3{mark} 2,{{1,4}},3"
-        raise refusal(
-            path, number, f"expected a count and an order, as in {example!r}, found {shown(line)}"
-        )
-    places = [
-        [int(key) for key in re.findall("[0-9]+", place)] for place in _PLACE.findall(found[3])
-    ]
+        expected = f"a count and an order, as in '3{mark} 2,{{1,4}},3'"
+        raise refusal(path, number, f"expected {expected}, found {shown(line)}")
+    places = [[*map(int, re.findall("[0-9]+", place))] for place in _PLACE.findall(found[3])]
     seen: set[int] = set()
     for key in (key for place in places for key in place):
         if key not in column or key in seen:
@@ -147,15 +128,3 @@ def _parse_vote(
             raise refusal(path, number, f"alternative {key} {fault}")
         seen.add(key)
     return int(found[1]), [[column[key] for key in place] for place in places]
-
-
-def _fill_scores(places: list[list[int]], scores: Floats) -> int:
-    """Write one order's scores. Returns the number of alternatives that it lists."""
-    n, ranked = len(scores), sum(map(len, places))
-    scores[:] = (n - ranked - 1) / 2
-    left = n
-    for place in places:
-        for column in place:
-            scores[column] = left - (len(place) + 1) / 2
-        left -= len(place)
-    return ranked

@@ -1,11 +1,9 @@
 """Read rankings from whichever kind of file holds them."""
 
-import numpy as np
-
 from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, read_text, refusal
 from graphsub.formats.rankings.preflib import is_preflib, read_preflib
-from graphsub.formats.rankings.scores import Rankings, read_score_table
+from graphsub.formats.rankings.scores import Rankings, are_places, read_score_table
 from graphsub.formats.tables.splitting import split_table
 
 
@@ -26,8 +24,8 @@ def read_rankings(
     path, encoding, separator
         As for `read_function`.
     ranks
-        Whether the table's lower numbers are better, as with places. It must be given if every
-        row holds 1 to n once.
+        Whether the table's lower numbers are better, as with places. It must be given if most
+        rows hold 1 to n once.
     header
         Whether the first row names the items; by default, if it holds text.
     id_column
@@ -52,7 +50,7 @@ def read_rankings(
     table = read_score_table(split_table(path, text, separator), header, id_column, count_column)
     if ranks:
         return table._replace(scores=0.0 - table.scores)
-    if ranks is None and (np.sort(table.scores) == np.arange(1, len(table.items) + 1)).all():
-        cause = f"each row holds 1 to {len(table.items)} once, so these may be places or scores"
-        raise refusal(path, None, f"{cause}; use --ranks if 1 is the best, and else --scores")
+    if ranks is None and are_places(table.scores):
+        cause = f"the rows number the {len(table.items)} items, so these may be places or scores"
+        raise refusal(path, None, f"{cause}; use --ranks if low is good, and else --scores")
     return table

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 _VOTER = "voter|user|judge|rater|respondent|participant|subject|student|person|customer|reviewer"
 # Headings of a column of numbers that are no scores. Nothing else tells the two apart.
 _RECORD = re.compile(rf"(.*[ _.-]|{_VOTER})?id|time ?stamp", re.IGNORECASE)
-_COUNT = "counts?|voters|votes|freq(uency)?|weight"
+_COUNT = re.compile(r"n|(?i:(.*[\W_])?(counts?|voters|votes|freq(uency)?)|weight)")
 _SCORE_IN_WORDS = re.compile(r"[0-9.,]+ ?(stars?|points?|pts|/ ?[0-9]+)", re.IGNORECASE)
 
 
@@ -63,7 +63,7 @@ def read_score_table(
     headings = table.header or [""] * int(table.rows.widths[0])
     named, counted = (None if column is None else table.find(column) for column in wanted)
     named = _id_column(table, len(headings)) if id_column is None else named
-    if count_column is None and (found := [t for t in headings if means(t, _COUNT)]):
+    if count_column is None and (found := [*filter(_COUNT.fullmatch, headings)]):
         cause = f"{shown(found[0])} may count voters or be an item; say which with --count-column"
         raise fields.fault(0, f"{cause} {found[0]} or --count-column none")
     body = table.rows if named is None else table.without_summaries(named).rows
@@ -80,12 +80,22 @@ def read_score_table(
         cause = f"an order needs at least 2 columns of scores, found {len(columns)}"
         raise fields.fault(0, f"{cause}; give each item a column of numbers")
     items = table.names(columns) if table.header else numbered(len(columns))
-    scores = np.empty((len(body), len(columns)))
-    for index, (column, item) in enumerate(zip(columns, items, strict=True)):
-        scores[:, index] = body.column(column).finite(f"the score of {shown(item)}")
+    pairs = zip(columns, map(shown, items), strict=True)
+    scores = np.column_stack([body.column(at).finite(f"the score of {t}") for at, t in pairs])
+    if id_column is None and count_column is None and len(items) > 3 and not are_places(scores):
+        for item, rest in (items[0], scores[:, 1:]), (items[-1], scores[:, :-1]):
+            if len(body) > 1 and are_places(rest, share=1):
+                cause = f"all columns but {shown(item)} form an order, so it may be no item"
+                raise body.fault(0, f"{cause}; give it, or none, to --id-column or --count-column")
     counts = np.ones(len(body)) if counted is None else body.column(counted).finite("the count")
     body.require(counts >= 0, "a count must not be negative")
     return Rankings(scores, counts, items, rows)
+
+
+def are_places(scores: Floats, share: float = 0.6) -> bool:
+    """Whether that `share` of the rows hold 1 to n, or 0 to n - 1, once. Others may have ties."""
+    steps = np.sort(scores) - np.arange(scores.shape[1])
+    return any((steps == first).all(axis=1).mean() >= share for first in (0, 1))
 
 
 def _is_score(text: str) -> bool:

@@ -16,7 +16,7 @@ from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import EMPTY, Fields
 from graphsub.formats.tables.splitting import split_table
 from graphsub.formats.tables.table import Row, Table, find_table
-from graphsub.formats.tables.titles import KIND, means
+from graphsub.formats.tables.titles import KIND, ROW_NUMBER, means
 from graphsub.formats.tables.values import is_number, is_word, marks_missing, unified
 from graphsub.functions.oracle import SetFunction
 
@@ -220,11 +220,17 @@ def _name_column(table: Table, taken: Sequence[int], known: set[str]) -> int:
     if table.header is None:
         return next((at for at in table.filled_columns() if at in free), free[0])
 
-    def evidence(column: int) -> tuple[bool, int, bool, bool]:
+    def evidence(column: int) -> tuple[bool, bool, int, bool, bool]:
         title = table.titles[column]
         named = len(known.intersection(table.rows.column(column).texts()))
-        says_so = means(title, _NAME)
-        return says_so and named > 0, named, says_so, bool(title) or len(free) < 3
+        says_so, counts = means(title, _NAME), means(title, ROW_NUMBER) and len(table.titles) > 2
+        return (
+            says_so and named > 0,
+            named == len(table.rows) and not counts,
+            named,
+            says_so,
+            not counts,
+        )
 
     return max((at for at in free if at < len(table.titles)), key=evidence)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import logging
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,7 +41,6 @@ class Records:
     """One row a record. `text` is the file's, or ``None`` for a workbook."""
 
     table: Table
-    header_line: int | None
     text: str | None
     has_mark: bool = False  # a byte order mark, without which Excel does not take UTF-8 for it
 
@@ -70,53 +70,40 @@ class Records:
         title, width = unused_title("cluster", self.table.titles), len(self.table.titles)
         if title != "cluster":
             logger.info("the table has a column 'cluster', so the new one is called %r", title)
-        cells = labels.tolist() if hasattr(labels, "tolist") else labels
-        added = dict(zip(self.rows, cells, strict=True))
-        if self.header_line is not None:
-            added[self.header_line] = title
+        added = dict(zip(self.rows, map(str, labels), strict=True))
+        if header := self.table.header_line:
+            added[header] = title
         source = self.table.rows.path
         if self.text is None and extension(path) == ".xlsx":
             return workbook.add_column(source, path, added)
-        rows = list(workbook.read_rows(source) if self.text is None else self._typed(self.text))
-        for line, row in rows:
-            if (
-                line == self.header_line and len(row) < width and row[0].strip()
-            ):  # R's header lacks a corner
-                row.insert(0, "")
-        width = max(width, *(len(row) for line, row in rows if line in added))
-        full = [
-            [*row, *[""] * (width - len(row)), str(added[at])] if at in added else row
-            for at, row in rows
-        ]
+        rows = dict(workbook.read_rows(source) if self.text is None else self._typed(self.text))
+        if header and not self.table.titles[0] and rows[header][0].strip():
+            rows[header].insert(0, "")  # R's header lacks a corner
+        width = max(width, *(len(rows[line]) for line in added))
+        for line, cell in added.items():
+            rows[line] += [""] * (width - len(rows[line])) + [cell]
         if extension(path) == ".xlsx":
-            return workbook.write_rows(path, full)
-        # Semicolons go with decimal commas.
-        between = (
-            "\t" if extension(path) == ".tsv" else ";" if self.table.rows.separator == ";" else ","
-        )
-        lines = [between.join(_cell(cell, between) for cell in row) for row in full]
+            return workbook.write_rows(path, rows.values())
+        comma = ";" if self.table.rows.separator == ";" else ","  # ; goes with decimal commas
+        between = "\t" if extension(path) == ".tsv" else comma
+        lines = [between.join(_cell(cell, between) for cell in row) for row in rows.values()]
         return write_lines(path, ["\ufeff" * self.has_mark + lines[0], *lines[1:]])
 
     def _typed(self, text: str) -> Iterator[tuple[int, Row]]:
         """Yield every row, also titles and blank ones, with its cells' padding and apostrophes."""
         fields, lines = self.table.rows, enumerate(text.removesuffix("\n").split("\n"), 1)
-        start = self.header_line or self.rows[0]
+        between, header = fields.separator, self.table.header_line
         for number, line in lines:
-            if number == start and line.startswith("#") and self.table.titles[0][:1] != "#":
-                line = line.lstrip("# ")
-            if not fields.separator:
-                yield (
-                    number,
-                    split_at_blanks(fields.path, number, line) if number >= start else [line],
-                )
-                continue
-            further = (f"{more}\n" for _, more in lines)
-            source = chain([f"{line}\n"], further) if number >= start else [line]
-            padded = bool(re.search(f'{re.escape(fields.separator)} +"', line))
-            yield (
-                number,
-                next(csv.reader(source, delimiter=fields.separator, skipinitialspace=padded), []),
-            )
+            is_row = number >= (header or fields.lines[0])
+            if between:
+                further = (f"{more}\n" for _, more in lines) if is_row else ()
+                padded = bool(re.search(f'{re.escape(between)} +"', line))
+                source = chain([line + "\n" * is_row], further)
+                row = next(csv.reader(source, delimiter=between, skipinitialspace=padded), [])
+            else:
+                line = line.lstrip("#% ") if number == header else line
+                row = split_at_blanks(fields.path, number, line) if is_row else [line]
+            yield number, row
 
 
 def read_records(path: PathLike, options: Options) -> Records:
@@ -131,31 +118,25 @@ def read_records(path: PathLike, options: Options) -> Records:
             raise refusal(path, None, "the workbook holds no table")
     else:
         content = read_bytes(path)
-        text, has_mark = (
-            decode(path, content, options.encoding),
-            content.startswith(b"\xef\xbb\xbf"),
-        )
+        text, has_mark = decode(path, content, options.encoding), content.startswith(BOM_UTF8)
         tabs = "tab" if extension(path) == ".tsv" and "\t" in text else None
         fields = split_table(path, text, options.separator or tabs, comments=False)
     table = find_table(fields, options, lambda row: True, _settle, options.columns or ())
     if table.header is None and options.header is None:  # as in country,2019,2020
         words = [(at, cell) for at, cell in enumerate(table.rows.row(0)) if is_word(cell)]
         if not all(table.rows[1:].column(at).among([cell]).any() for at, cell in words):
-            raise table.rows.fault(
-                0, "this may be a header or a record; use --header or --no-header"
-            )
-    above = fields.lines[fields.lines < table.rows.lines[0]]
-    header_line = None
-    if table.header is not None:  # which may stand in a comment
-        header_line = int(above[-1] if len(above) else table.rows.lines[0] - 1)
-    return Records(table.without_summaries(0), header_line, text, has_mark)
+            cause = "this may be a header or a record; use --header or --no-header"
+            raise table.rows.fault(0, cause)
+    if table.header and fields.separator and table.header_line < fields.lines[0]:
+        # No comment after all, but a title such as "# of children".
+        first = fields.comments.split("\n")[table.header_line - 1].split(fields.separator)[0]
+        table.header[0] = first.strip() if first.strip("#% ") else table.header[0]
+    return Records(table.without_summaries(0), text, has_mark)
 
 
 def check_records_path(path: PathLike) -> None:
     """Refuse, before any long work, a path that `Records.write` could not write."""
-    if extension(path) not in (".csv", ".tsv", ".xlsx"):
-        raise InputError(f"cannot write the records as {path}: use .csv, .tsv or .xlsx")
-    check_writable(path)
+    check_writable(path, ".csv", ".tsv", ".xlsx")
 
 
 def _settle(row: Row, below: Fields) -> bool | None:

@@ -1,6 +1,7 @@
 """Data tables: one row a sample, one column a variable."""
 
 import logging
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ from graphsub.formats.files import PathLike, shown
 from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import EMPTY, Column, Fields
 from graphsub.formats.tables.splitting import split_table
-from graphsub.formats.tables.table import SAMPLE_COLUMNS, Row, find_table
-from graphsub.formats.tables.titles import ROW_NUMBER, means
+from graphsub.formats.tables.table import SAMPLE_COLUMNS, Row, Table, find_table
+from graphsub.formats.tables.titles import ID, ROW_NUMBER, means
 from graphsub.formats.tables.values import is_number, marks_missing, unified
 
 logger = logging.getLogger(__name__)
@@ -39,15 +40,24 @@ def read_samples(path: PathLike, text: str, options: Options, *, numeric: bool) 
     if options.columns is not None:
         chosen = [table.find(title) for title in options.columns]
     else:
-        chosen, first = table.filled_columns(), rows.column(0)
-        distinct = len(set(first.texts())) == len(rows) and first.first_fraction() is None
-        if table.header and distinct and means(titles[0], ROW_NUMBER, "id|sample"):
-            logger.info("the first column, %r, names the samples and is no variable", titles[0])
-            del chosen[0]
+        chosen = [at for at in table.filled_columns() if not _names_samples(table, at)]
     if not (names := table.names(chosen)):
         raise rows.fault(0, "there is no variable")
     read = _measurements if numeric else _categories
     return Samples(np.column_stack([read(rows.column(at), titles[at]) for at in chosen]), names)
+
+
+def _names_samples(table: Table, at: int) -> bool:
+    """Whether a column holds distinct ids by its title, or comes first and counts the rows."""
+    column, title = table.rows.column(at), table.titles[at]
+    counts = len(column) > 5 and column.codes.min() >= 0 and (np.diff(column.codes) == 1).all()
+    says_so = re.fullmatch(ID, title) or (
+        not at and (counts or means(title, ROW_NUMBER, "sample|name"))
+    )
+    if not says_so or len(set(column.texts())) < len(column) or column.first_fraction() is not None:
+        return False
+    logger.info("the column %r names the samples; --columns makes it a variable", title)
+    return True
 
 
 def _settle(row: Row, below: Fields) -> bool | None:

@@ -9,7 +9,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +34,7 @@ class Table:
 
     header: Row | None
     rows: Fields
+    header_line: int = 0
 
     @cached_property
     def titles(self) -> Row:
@@ -43,7 +44,7 @@ class Table:
     def find(self, wanted: str | int) -> int:
         """Return the index of the column with this title, or this number from 1."""
         name, width = str(wanted).strip(), len(self.titles)
-        for spelling in str, str.casefold:
+        for spelling in str, lambda title: title.casefold().lstrip("#% "):
             found = [i for i, t in enumerate(self.header or ()) if spelling(t) == spelling(name)]
             if len(found) > 1:
                 raise refusal(self.rows.path, None, f"two columns are called {name!r}; use numbers")
@@ -77,7 +78,7 @@ class Table:
             raise rows.fault(0, "there is a summary, but no row of data")
         for at in found:
             warn(str(rows.fault(at, f"{names.text(at)!r} is taken for a summary and left out")))
-        return Table(self.header, rows[np.delete(np.arange(len(rows)), found)])
+        return replace(self, rows=rows[np.delete(np.arange(len(rows)), found)])
 
 
 def find_table(
@@ -110,8 +111,8 @@ def find_table(
     fields = _below_titles(fields, titled)
     row, below = fields.row(0), fields[1:]
     is_header = options.header or _is_header(row, below, titled)
-    if not is_header and (comment := _commented_header(fields, titled)):
-        return Table(comment, fields)
+    if not is_header and (commented := _below_comment(fields, titled)):
+        return commented
     if is_header is None and (is_header := bool(named) or settle(row, below)) is None:
         cause = f"{shown(' '.join(row))} may be a header or the first row of data"
         raise fields.fault(0, f"{cause}; say which with --header or --no-header")
@@ -124,10 +125,10 @@ def find_table(
     header = ["", *row] if _lacks_corner(fields) else row
     if not all(map(is_number, header)):  # which may count what follows
         below.require(below.widths <= len(header), f"the header has {len(header)} columns")
-        again = below[below.column(0).among(header[:1])][:SAMPLE_ROWS]
-        differs = np.array([again.row(at) != header for at in range(len(again))], np.bool_)
-        again.require(differs, "the header should stand only once")
-    return Table(header, below)
+        for at in np.flatnonzero(below.column(0).among(header[:1]))[:SAMPLE_ROWS]:
+            if below.row(at) == header:
+                raise below.fault(at, "the header should stand only once")
+    return Table(header, below, int(fields.lines[0]))
 
 
 def _is_header(row: Row, below: Fields, titled: Callable[[Row], bool]) -> bool | None:
@@ -195,18 +196,18 @@ def _lacks_corner(fields: Fields) -> bool:
     return len(set(names.texts())) == len(below) and bool(fields.quoted or counted or differs)
 
 
-def _commented_header(fields: Fields, titled: Callable[[Row], bool]) -> Row | None:
-    """Return the titles in a comment above the rows, such as ``# source target time``."""
-    sample, separator = fields[:SAMPLE_ROWS], fields.separator
-    for distance, line in enumerate(fields.comments.split("\n")[:-MOST_TITLE_ROWS:-1]):
+def _below_comment(fields: Fields, titled: Callable[[Row], bool]) -> Table | None:
+    """Return the table, if a comment above it holds titles, such as ``# source target time``."""
+    sample, separator, lines = fields[:SAMPLE_ROWS], fields.separator, fields.comments.split("\n")
+    for number, line in [*enumerate(lines, 1)][:-MOST_TITLE_ROWS:-1]:
         comment = line.strip().lstrip("#%")
         split = bool(separator) and separator in comment
         row = [t.strip(' "') for t in comment.split(separator if split else None)]
         if 1 < len(row) == sample.widths.max() and ":" not in line and not any(map(is_number, row)):
             # Prose has blanks after its commas, and the names in a disabled row recur.
             tabular = split and not re.search("[,;] ", comment) and not _has_data(row, sample)
-            if (tabular and not distance) or titled(row):
-                return row
+            if (tabular and number == len(lines)) or titled(row):
+                return Table(row, fields, number)
     return None
 
 

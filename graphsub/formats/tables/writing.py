@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
-from graphsub.errors import InputError
 from graphsub.formats.files import PathLike, check_writable, extension, write_lines
 from graphsub.formats.tables.splitting import FORMULA, quoted
 from graphsub.formats.tables.values import is_number
@@ -12,9 +11,7 @@ from graphsub.formats.tables.values import is_number
 
 def check_table_path(path: PathLike) -> None:
     """Refuse, before any long work, a path that is no place for a table."""
-    if extension(path) not in (".csv", ".tsv"):
-        raise InputError(f"cannot write a table as {path}: use .csv or .tsv")
-    check_writable(path)
+    check_writable(path, ".csv", ".tsv")
 
 
 def write_table(

@@ -1,7 +1,6 @@
 """Partition files: ``vertex,cluster``, one label a line, one cluster a line, and GraphML."""
 
 import logging
-import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -27,15 +26,13 @@ from graphsub.formats.tables.groups import read_labels
 from graphsub.formats.tables.separators import SEPARATORS
 from graphsub.formats.tables.splitting import split_table
 from graphsub.formats.tables.titles import newest_title
-from graphsub.formats.tables.values import marks_missing
+from graphsub.formats.tables.values import marks_missing, plain_number
 from graphsub.formats.tables.writing import write_table
 from graphsub.functions.cut import CutFunction, as_function
 from graphsub.functions.oracle import SetFunction
 from graphsub.names import NameIndex, hint, label_text
 
 logger = logging.getLogger(__name__)
-
-_FLOAT = re.compile(r"-?[0-9]{1,15}(\.0*|(\.[0-9]+)?[eE]\+0[0-9])")
 
 
 class Clusters(NamedTuple):
@@ -162,9 +159,8 @@ def read_clusters(
         found = read_labels(path, column, whole, encoding, kept=names)
     if strangers := sorted(map(str, set(found).difference(whole))):
         if partial:  # a mistyped name would leave its vertex free
-            raise refusal(
-                path, None, f"{strangers[0]!r} is not a vertex{hint(strangers[0], whole)}"
-            )
+            cause = f"{strangers[0]!r} is not a vertex{hint(strangers[0], whole)}"
+            raise refusal(path, None, cause)
         warn(f"{path}: cluster labels without a vertex: {len(strangers)}")
     return number_clusters(path, names, [found.get(name) for name in names], partial)
 
@@ -173,10 +169,9 @@ def number_clusters(
     path: PathLike, names: Sequence[Hashable], written: Sequence[Hashable], partial: bool = False
 ) -> Clusters:
     """Number the labels that the file at `path` gives to `names`."""
-    spelling = {label: _plain(str(label)) for label in dict.fromkeys(written) if label is not None}
-    if not partial and (
-        missing := [n for n, label in zip(names, written, strict=True) if label is None]
-    ):
+    spelling = {w: plain_number(str(w)) for w in dict.fromkeys(written) if w is not None}
+    missing = [name for name, label in zip(names, written, strict=True) if label is None]
+    if missing and not partial:
         cause = f"{len(missing):,} of {len(names):,} vertices have no cluster, {missing[0]!r} first"
         raise refusal(path, None, cause)
     numbered = all(t.isdecimal() or t == "-1" or marks_missing(t) for t in spelling.values())
@@ -205,11 +200,8 @@ def read_fixed(path: PathLike, f: SetFunction, encoding: str | None = None) -> d
 
 def read_sets(path: PathLike, f: SetFunction, encoding: str | None = None) -> list[list[Hashable]]:
     """Read one set of vertices a line. Return their names as `f` has them."""
-    rows, index, sets = (
-        _name_rows(path, [str(name) for name in f.names], encoding),
-        NameIndex(f.names),
-        [],
-    )
+    rows = _name_rows(path, [str(name) for name in f.names], encoding)
+    index, sets = NameIndex(f.names), []
     for at in range(len(rows)):
         try:
             sets.append([f.names[index.find(name, "the name")] for name in rows.row(at) if name])
@@ -249,9 +241,3 @@ def _by_line(
         if found.setdefault(name, at) != at:
             raise rows.fault(at, f"{name!r} is in a second cluster here; it can be in only one")
     return found
-
-
-def _plain(label: str) -> str:
-    """Return 2 for 2.0 and 2.000e+00, as pandas and NumPy save it, and other labels as they are."""
-    whole = _FLOAT.fullmatch(label) and float(label).is_integer()
-    return str(int(float(label))) if whole else label

@@ -26,7 +26,7 @@ from graphsub.functions.information.discrete import DiscreteMutualInformation
 from graphsub.functions.information.gaussian import GaussianMutualInformation
 from graphsub.functions.oracle import SetFunction
 from graphsub.graphs.edge_list import EdgeList, HyperedgeList
-from graphsub.graphs.listing import MAX_EDGES, check_repeats, simplify_listing
+from graphsub.graphs.listing import check_limits, check_repeats, simplify_listing
 from graphsub.graphs.subgraphs import largest_part, restricted
 from graphsub.names import label_text
 
@@ -178,10 +178,9 @@ def _read(path: PathLike, format: str | None, options: Options) -> Contents:
         if options.largest_component:
             raise InputError("a data table has no components; leave out --largest-component")
         return read
-    if isinstance(read, EdgeList) and len(read.edges) > MAX_EDGES:
-        raise refusal(path, None, f"{len(read.edges):,} edges are past the limit of {MAX_EDGES:,}")
-    if options.names is not None and isinstance(read, EdgeList):
-        read = _renamed(path, read, options.names)
+    if isinstance(read, EdgeList):
+        check_limits(read.n, len(read.edges), "edges")
+        read = read if options.names is None else _renamed(path, read, options.names)
     if options.largest_component or options.core is not None:
         return restricted(read, largest_part(read, options.core))
     return read

@@ -132,6 +132,8 @@ def test_largest_component_of_a_hypergraph(file):
         ("a,b,c\n", "{1},{2},{3}", "abc"),
         ("", "{1} {2} {3}", "123"),
         (",a,b,c\n", "{0},{1},{2},{3}", "abc"),
+        ("a,b,c,patient_id\n", "{1},{2},{3},{0}", "abc"),
+        ("t,a,b,c\n", "{0},{1},{2},{3}", "abc"),
         ("Trial;;\nrun;7\n\na;b;c\n", "{1};{2};{3}", "abc"),
         ("Results of the second trial\na b c\n", "{1} {2} {3}", "abc"),
     ],

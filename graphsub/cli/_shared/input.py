@@ -180,7 +180,7 @@ class Input:
             if len(table.records.rows) == f.n and titles[:-1] != ["vertex"] and len(titles) > 1:
                 last = titles[-1] if self.records.table.header is None else None
                 title = table._titles(column or last or newest_title("cluster", titles))[0]
-                return number_clusters(path, f.names, table.records.values()[title])
+                return number_clusters(path, f.names, table.records.aligned(title, self.records))
         return read_clusters(path, f, column, self.encoding)
 
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from graphsub.formats.options import Options
 from graphsub.formats.tables.fields import Column, Fields
 from graphsub.formats.weights import choose_weights, read_weights
 from graphsub.graphs.edge_list import Attributes, EdgeList
+from graphsub.names import some
 
 logger = logging.getLogger(__name__)
 
@@ -81,8 +83,14 @@ def find_attribute(attributes: Attributes, wanted: str, path: PathLike, owner: s
     """Return the attribute called `wanted`, or else the first that differs only in letter case."""
     found = [key for key in attributes if key.casefold() == wanted.casefold()]
     if not found:
-        known = ", ".join(map(repr, attributes)) or "none"
-        raise refusal(
-            path, None, f"no {owner} attribute is called {wanted!r}; the file has {known}"
-        )
+        cause = f"no {owner} attribute is called {wanted!r}"
+        raise refusal(path, None, f"{cause}; the file has {some(list(attributes), 30) or 'none'}")
     return wanted if wanted in found else found[0]
+
+
+def number_or_text(text: str) -> Any:
+    """Return an int or a float if `text` spells one, and else the text, for others to judge."""
+    for number in int, float:
+        with suppress(ValueError):
+            return number(text)
+    return text

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from graphsub.errors import InputError, warn
-from graphsub.formats.tables.values import is_number, marks_missing
+from graphsub.formats.tables.values import is_number, marks_missing, plain_number, unified
 from graphsub.functions.class_cost import ClassCost, LabelCount
 from graphsub.functions.concave import NAMED, TwoPiece
 from graphsub.functions.cooperative import CooperativeCut
@@ -52,8 +52,10 @@ def cooperative_from_listed(
         listed = replace(listed, weights=None)
     directed = listed.directed if directed is None else directed
     listed = listed.as_arcs() if directed else _without_mirrors(listed, title)
-    labels = [_class_name(value) for value in listed.edge_attributes[title]]
-    _note_doubtful_classes(labels)
+    texts = unified([*map(_class_name, listed.edge_attributes[title])], "classes")
+    if mark := next(filter(marks_missing, filter(None, set(texts))), None):
+        warn(f"{mark!r} is read as a class; for no class, leave it blank or write -1")
+    labels = [text or None for text in texts]
     cost: ClassCost
     if concave == "labels":
         cost = LabelCount(np.array(labels, object))
@@ -96,22 +98,10 @@ def parse_shape(text: str) -> Shape:
     )
 
 
-def _class_name(value: Any) -> str | None:
-    """Return a class as text, in which 2 and 2.0 are one, or ``None`` for no class."""
-    text = "" if value is None else str(value).strip()
-    whole, _, decimals = text.replace(",", ".").partition(".")
-    if is_number(text) and whole and not decimals.strip("0"):
-        text = whole
-    return None if text in ("", "-1") else text
-
-
-def _note_doubtful_classes(labels: Sequence[str | None]) -> None:
-    seen: dict[str, str] = {}
-    for name in filter(None, dict.fromkeys(labels)):
-        if marks_missing(name):
-            warn(f"{name!r} is read as a class; for no class, leave it blank or write -1")
-        if seen.setdefault(name.casefold(), name) != name:
-            warn(f"{seen[name.casefold()]!r} and {name!r} are different classes")
+def _class_name(value: Any) -> str:
+    """Return a class as text, in which 2 and 2.0 are one. It is empty for no class."""
+    text = "" if value is None else plain_number(str(value).strip())
+    return "" if text == "-1" else text
 
 
 def _attribute(listed: EdgeList, wanted: str) -> str | None:
@@ -125,15 +115,16 @@ def _without_mirrors(listed: EdgeList, title: str) -> EdgeList:
     rows = np.flatnonzero(np.broadcast_to(arcs, len(listed.edges)))
     if not listed.oriented or not (listed.weights is None or listed.select(rows).is_mirrored()):
         return listed
-    waiting: Counter[tuple[int, int, str | None, float]] = Counter()
+    waiting: Counter[tuple[int, int, str, str]] = Counter()
     kept = np.ones(len(listed.edges), np.bool_)
     for row, (u, v) in zip(rows.tolist(), listed.edges[rows].tolist(), strict=True):
         label = _class_name(listed.edge_attributes[title][row])
-        weight = 1.0 if listed.weights is None else float(f"{listed.weights[row]:.6g}")
-        kept[row] = not waiting[v, u, label, weight]
-        waiting[(u, v, label, weight) if kept[row] else (v, u, label, weight)] += (
-            1 if kept[row] else -1
-        )
+        weight = "" if listed.weights is None else f"{listed.weights[row]:.6g}"
+        if waiting[v, u, label, weight]:
+            waiting[v, u, label, weight] -= 1
+            kept[row] = False
+        else:
+            waiting[u, v, label, weight] += 1
     if not kept.all():
         logger.info("edges listed in both directions, which count once: %d", np.sum(~kept))
     return listed.select(np.flatnonzero(kept))

@@ -26,17 +26,12 @@ def split_header(fields: Fields, form: str, most: int) -> tuple[Fields, Fields]:
 def check_claim(header: Fields, size: int, n: int, m: int, item: str = "edges") -> None:
     """Refuse a header that claims more than the limits, or than `size` characters can hold."""
     if n > MAX_VERTICES or m > MAX_EDGES:
-        raise header.fault(
-            0,
-            f"the header claims {n:,} vertices and {m:,} {item}, past the limit of "
-            f"{MAX_VERTICES:,} vertices and {MAX_EDGES:,} {item}",
-        )
-    if m > size or n > size + MAX_UNLISTED_VERTICES:
-        raise header.fault(
-            0,
-            f"the header claims {n:,} vertices and {m:,} {item}, "
-            f"more than a file of {size:,} characters can hold",
-        )
+        fault = f"past the limit of {MAX_VERTICES:,} vertices and {MAX_EDGES:,} {item}"
+    elif m > size or n > size + MAX_UNLISTED_VERTICES:
+        fault = f"more than a file of {size:,} characters can hold"
+    else:
+        return
+    raise header.fault(0, f"the header claims {n:,} vertices and {m:,} {item}, {fault}")
 
 
 def check_count(rows: Fields, announced: int, items: str) -> None:

@@ -6,10 +6,9 @@ weight, and networkx's refuses repeated edges.
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from graphsub.formats.files import PathLike, line_at, refusal, shown, unescaped
-from graphsub.formats.graphs.attributed import Record, list_records
+from graphsub.formats.graphs.attributed import Record, list_records, number_or_text
 from graphsub.formats.options import Options
 from graphsub.graphs.edge_list import EdgeList
 
@@ -73,22 +72,10 @@ def _lists(path: PathLike, text: str) -> Iterator[tuple[list[str], Record]]:
         elif kind in ("text", "bare"):
             if key in ("id", "source", "target", "weight") and key in stack[-1].values:
                 raise refusal(path, line_at(text, item.start("key")), f"{key} is given twice")
-            value = _value(item["text"], item["bare"])
+            value = number_or_text(item["bare"]) if kind == "bare" else unescaped(item["text"])
             if key in ("label", "name") and item["bare"] not in (None, str(value)):
                 value = item["bare"]  # 007 is not 7
             stack[-1].values[key] = value
         else:
-            found = shown(item[kind or 0])
-            cause = f"expected a key and its value, found {found}"
+            cause = f"expected a key and its value, found {shown(item[kind or 0])}"
             raise refusal(path, line_at(text, item.start(kind or 0)), cause)
-
-
-def _value(text: str | None, bare: str) -> Any:
-    if text is not None:
-        return unescaped(text)
-    for kind in int, float:
-        try:
-            return kind(bare)
-        except ValueError:
-            continue
-    return bare

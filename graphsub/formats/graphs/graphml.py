@@ -4,27 +4,21 @@ igraph's reader cannot tell a missing weight from NaN, skips hyperedges, makes u
 edges misspell and gives no line for a bad weight, and networkx's ignores the defaults of keys.
 """
 
+import io
 import re
-from typing import Any, NamedTuple
+from typing import Any
 from xml.parsers import expat
 
 import numpy as np
 
 from graphsub.errors import InputError, warn
 from graphsub.formats.files import PathLike, refusal
-from graphsub.formats.graphs.attributed import Record, list_records
+from graphsub.formats.graphs.attributed import Record, list_records, number_or_text
 from graphsub.formats.options import Options
 from graphsub.graphs.edge_list import EdgeList
 
 BANNER = re.compile(r"\s*<(\?xml|!--|!DOCTYPE|(\w+:)?graphml)", re.IGNORECASE)
 _TRUTH = {"true": True, "false": False, "1": True, "0": False}
-_BLOCK = 1 << 20
-
-
-class _Key(NamedTuple):
-    name: str
-    kind: str
-    domain: str
 
 
 class _Document:
@@ -32,8 +26,8 @@ class _Document:
 
     def __init__(self, path: PathLike, skipped_lines: int) -> None:
         self.path, self.skipped_lines = path, skipped_lines
-        self.keys: dict[str, _Key] = {}
-        self.defaults: dict[str, Any] = {}  # by the key's id
+        self.keys: dict[str, dict[str, str]] = {}  # by id, the attributes of each <key>
+        self.defaults: dict[str, dict[str, Any]] = {"node": {}, "edge": {}}
         self.records: dict[str, list[Record]] = {"node": [], "edge": [], "graph": []}
         self.arcs: list[bool] = []  # by edge
         self.directed: list[bool] = []  # the default of each open graph
@@ -69,8 +63,7 @@ class _Document:
             tag = ""  # the markup of a drawing program
         elif tag == "key":
             self.key = self.needed(tag, attributes, "id")
-            name, kind = attributes.get("attr.name", self.key), attributes.get("attr.type", "")
-            self.keys[self.key] = _Key(name, kind.lower(), attributes.get("for", "all"))
+            self.keys[self.key] = attributes
         elif tag == "data":
             self.key = self.needed(tag, attributes, "key")
         elif tag in self.records:
@@ -115,29 +108,29 @@ class _Document:
             self.text.clear()
         if tag not in ("data", "default"):
             return
-        key = self.keys.get(self.key) or _Key(self.key, "", "all")
-        value, owner = _typed("".join(self.text), key.kind), self.open[-1][1]
+        key, owner = self.keys.get(self.key, {}), self.open[-1][1]
+        name, value = key.get("attr.name", self.key), _typed("".join(self.text), key)
         if tag == "default":
-            self.defaults[self.key] = value
+            for kind in self.defaults:
+                if key.get("for", "all") in (kind, "all"):
+                    self.defaults[kind][name] = value
         elif owner is not None and value is not None:
-            if self.key not in self.keys and self.key.lower() != "weight":
-                warn(f"{self.path}: no <key> declares the data {self.key!r}")
-            if owner.values.setdefault(key.name, value) is not value and key.name == "weight":
+            if not key and name.lower() != "weight":
+                warn(f"{self.path}: no <key> declares the data {name!r}")
+            if owner.values.setdefault(name, value) is not value and name == "weight":
                 raise self.fault("the weight is given twice")
 
 
-def _typed(text: str, kind: str) -> Any:
-    """Return a value of its declared type. What does not fit stays text, for others to judge."""
-    if kind in ("int", "long", "float", "double"):
-        for number in (int, float) if kind in ("int", "long") else (float,):
-            try:
-                return number(text)
-            except ValueError:
-                continue
-    if kind == "boolean":
-        return _TRUTH.get(text.strip().lower(), text)
+def _typed(text: str, key: dict[str, str]) -> Any:
+    """Return a value of the type that its `key` declares, where it fits."""
+    kind = key.get("attr.type", "").lower()
     if not text.strip():
         return None
+    if kind in ("int", "long", "float", "double"):
+        number = number_or_text(text)
+        return float(text) if isinstance(number, int) and kind in ("float", "double") else number
+    if kind == "boolean":
+        return _TRUTH.get(text.strip().lower(), text)
     return text.strip() if text.startswith("\n") else text
 
 
@@ -150,9 +143,7 @@ def read_graphml(path: PathLike, content: str | bytes, options: Options) -> Edge
     if isinstance(content, str):
         body = re.sub(rb"\A<\?xml[^>]*>", b"", body)  # which may declare another encoding
     try:
-        for begin in range(0, len(body), _BLOCK):
-            document.parser.Parse(body[begin : begin + _BLOCK], False)
-        document.parser.Parse(b"", True)
+        document.parser.ParseFile(io.BytesIO(body))
     except InputError:
         raise
     except expat.ExpatError as error:
@@ -163,10 +154,9 @@ def read_graphml(path: PathLike, content: str | bytes, options: Options) -> Edge
     nodes, edges, graphs = document.records.values()
     if not graphs:
         raise document.fault("there is no <graph>")
-    for key, default in document.defaults.items():
-        name, _, domain = document.keys.get(key) or _Key("", "", "")
-        for record in nodes * (domain in ("node", "all")) + edges * (domain in ("edge", "all")):
-            record.values.setdefault(name, default)
+    for kind, defaults in document.defaults.items():
+        for record in document.records[kind] if defaults else ():
+            record.values.update(defaults | record.values)
     # igraph numbers the nodes n0, n1, ... and keeps their names in an attribute.
     numbered = all(node.ids[0] == f"n{at}" for at, node in enumerate(nodes))
     name_keys = ["name"] if numbered else []

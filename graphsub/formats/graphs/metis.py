@@ -75,11 +75,8 @@ def adjacency_lists(
     weights = read_weights(cells, options) if weighted else None
     if (arc := unmirrored(tails, heads, weights)) is not None:
         u, v = (end[arc] + 1 if ids is None else ids[end[arc]] for end in (tails, heads))
-        if weights is None or not ((tails == heads[arc]) & (heads == tails[arc])).any():
-            cause = (
-                f"an edge is listed at only one of its two ends: {u} lists {v}, but not in return"
-            )
-        else:
+        cause = f"an edge is listed at only one of its two ends: {u} lists {v}, but not in return"
+        if weights is not None and ((tails == heads[arc]) & (heads == tails[arc])).any():
             cause = f"vertices {u} and {v} list their edge with different weights"
         raise neighbours.fault(arc, cause)
     once = tails <= heads

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import shlex
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,7 @@ def read_score_table(
     named = _id_column(table, len(headings)) if id_column is None else named
     if count_column is None and (found := [*filter(_COUNT.fullmatch, headings)]):
         cause = f"{shown(found[0])} may count voters or be an item; say which with --count-column"
-        raise fields.fault(0, f"{cause} {found[0]} or --count-column none")
+        raise fields.fault(0, f"{cause} {shlex.quote(found[0])} or --count-column none")
     body = table.rows if named is None else table.without_summaries(named).rows
     rows = numbered(len(body)) if named is None else body.column(named).texts()
     value = next((t for t in headings if means(t, "rating|score|rank|value")), None)
@@ -95,6 +96,7 @@ def read_score_table(
 def are_places(scores: Floats, share: float = 0.6) -> bool:
     """Whether that `share` of the rows hold 1 to n, or 0 to n - 1, once. Others may have ties."""
     steps = np.sort(scores) - np.arange(scores.shape[1])
+    share = share if scores.shape[1] > 2 else 1  # two scores are 1 and 2 by chance
     return any((steps == first).all(axis=1).mean() >= share for first in (0, 1))
 
 

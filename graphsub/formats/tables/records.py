@@ -6,6 +6,7 @@ import csv
 import logging
 import re
 from codecs import BOM_UTF8
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -63,6 +64,22 @@ class Records:
         columns = enumerate(map(self.table.rows.column, range(len(self.titles))))
         named = self.table.header or [""] * len(self.titles)
         return {self.titles[at]: [*cells] for at, cells in columns if named[at] or any(cells)}
+
+    def aligned(self, title: str, original: Records) -> list[str | None]:
+        """Return a column in the order of the `original` table, though this copy be sorted."""
+        ours, theirs = self.values(), original.values()
+        cells = ours.pop(title, [None] * len(self.rows))
+        keys = [key for key in theirs if Counter(ours.get(key, ())) == Counter(theirs[key])]
+        if all(ours[key] == theirs[key] for key in keys):
+            return cells
+        found = defaultdict(list)
+        for *row, cell in zip(*(ours[key] for key in keys), cells, strict=True):
+            found[tuple(row)].append(cell)
+        try:
+            return [found[row].pop(0) for row in zip(*(theirs[key] for key in keys), strict=True)]
+        except IndexError:
+            cause = f"its rows are not those of {original.table.rows.path}"
+            raise refusal(self.table.rows.path, None, cause) from None
 
     def write(self, path: PathLike, labels: Any) -> None:
         """Write the table as it was typed, with a further column of `labels`, atomically."""

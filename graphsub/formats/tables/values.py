@@ -9,6 +9,7 @@ _NUMBER = re.compile(
     r"[-+]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[-+]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE
 )
 _MISSING = re.compile(r"|na|n/a|<na>|nan|null|none|\?|-|#(n/a|[a-z/0]+[!?])", re.IGNORECASE)
+_POINTED = re.compile(r"-?[0-9]{1,15}(\.0*|(\.[0-9]+)?[eE]\+0[0-9])")
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 
 
@@ -25,6 +26,13 @@ def marks_missing(text: str) -> bool:
 def is_word(text: str) -> bool:
     """Whether `text` is neither a number nor a missing value."""
     return not is_number(text) and not marks_missing(text)
+
+
+def plain_number(text: str) -> str:
+    """Return 2 for 2.0 and 2.000e+00, as pandas and NumPy save it, and other text as it is."""
+    pointed = text.replace(",", ".") if re.fullmatch(r"-?\d+,00?", text) else text
+    is_whole = _POINTED.fullmatch(pointed) and float(pointed).is_integer()
+    return str(int(float(pointed))) if is_whole else text
 
 
 def unified(texts: list[str], things: str) -> list[str]:

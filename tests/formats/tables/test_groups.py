@@ -47,6 +47,11 @@ def test_columns_are_chosen_and_combined(file):
         gs.read_groups(path)
 
 
+def test_a_row_counter_does_not_name_numbered_vertices(file):
+    path = file("g.csv", "row,person,group\n0,2,a\n1,0,b\n2,1,b\n")
+    assert gs.read_groups(path, names=["0", "1", "2"]) == {"2": "a", "0": "b", "1": "b"}
+
+
 def test_one_label_a_line(file):
     assert gs.read_groups(file("g.txt", "a\n\nb\n"), names=NAMES) == {"ann": "a", "cy": "b"}
     labels = gs.read_groups(file("g.txt", "team a\nteam b\nteam a\n"), names=NAMES)

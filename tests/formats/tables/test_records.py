@@ -36,6 +36,13 @@ def test_the_table_is_written_back_as_it_was_typed(name, between, tmp_path):
     assert row == ["#1002", "010", "new", -2, " +44 20 ", 0]
 
 
+def test_a_title_that_opens_like_a_comment_stays_as_typed(file, tmp_path):
+    records = read_records(file("t.csv", "# of kids,age\n\n1,20\n3,40\n"), Options())
+    assert records.titles == ["# of kids", "age"]
+    records.write(tmp_path / "out.csv", [0, 1])
+    assert cells(tmp_path / "out.csv")[0] == ["# of kids", "age", "cluster"]
+
+
 def test_no_cell_becomes_a_formula(file, tmp_path):
     records = read_records(file("t.csv", "a,b\n1,=1+1\n2,@SUM(A1)\n"), Options())
     records.write(tmp_path / "out.csv", [0, 1])
@@ -94,6 +101,9 @@ def test_the_command_line_composes_records_groups_and_partitions(file, tmp_path)
     assert list(f._attributes[source.groups(f, "team")])[:2] == ["0", "1"]
     source.records.write(tmp_path / "out.csv", [0] * 6 + [1] * 6)
     assert source.clusters(f, tmp_path / "out.csv").labels.tolist() == [0] * 6 + [1] * 6
+    header, *rows = (tmp_path / "out.csv").read_text().splitlines()
+    resorted = file("sorted.csv", "\n".join([header, *sorted(rows, reverse=True)]))
+    assert source.clusters(f, resorted).labels.tolist() == [0] * 6 + [1] * 6
     with pytest.raises(gs.InputError, match="--core does not apply"):
         Input(path, "records", core=2).function()
     with pytest.raises(gs.InputError, match="--neighbors applies to --format records"):

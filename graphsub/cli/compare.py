@@ -1,6 +1,7 @@
 """``graphsub compare``."""
 
 import math
+import os
 import re
 import shutil
 import sys
@@ -81,8 +82,8 @@ class Clustering:
 class Terminals:
     """The options of a cut between terminals."""
 
-    source: Annotated[list[str] | None, option("A vertex on one side. Repeatable.", "NAME")] = None
-    target: Annotated[list[str] | None, option("A vertex on the other side.", "NAME")] = None
+    source: Annotated[list[str] | None, option("A vertex, or A,B for a set.", "NAME")] = None
+    target: Annotated[list[str] | None, option("The other side.", "NAME")] = None
     terminals: Annotated[
         bool | None, _flag("--terminals", "Take each file's own source and sink.")
     ] = None
@@ -188,8 +189,28 @@ def _parsed(given: dict[str, Any], home: Path) -> dict[str, Any]:
     if given.pop("no_vertex_weights", False) and given.setdefault("vertex_weights", False):
         raise InputError("--vertex-weights and --no-vertex-weights contradict each other")
     if home != Path():
-        given |= {name: path.absolute() for name, path in given.items() if isinstance(path, Path)}
+        given |= _rooted(given)
     return given
+
+
+def _rooted(given: dict[str, Any]) -> dict[str, Any]:
+    """Return the options that name files, such that they mean the same in another folder."""
+
+    def rooted(word: str) -> str:
+        return os.path.abspath(word) if os.path.isfile(word) else word
+
+    options = {name: path.absolute() for name, path in given.items() if isinstance(path, Path)}
+    changes: dict[str, Callable[[Any], Any]] = {
+        "groups": rooted,
+        "solvers": lambda text: [
+            re.sub(r"[^=\s][^=]*\.py(?=:)", lambda found: rooted(found[0]), solver, count=1)
+            for solver in filter(str.strip, text.split(","))
+        ],
+        "commands": lambda every: [
+            {name: [*map(rooted, words)] for name, words in one.items()} for one in every
+        ],
+    }
+    return options | {name: changes[name](given[name]) for name in changes.keys() & given.keys()}
 
 
 def _completed(request: dict[str, Any]) -> dict[str, Any]:
@@ -239,7 +260,7 @@ def _show_plan(comparison: "Comparison", time_limit: float, json: bool) -> None:
         lines = [[name, f"{count:,}"] for name, count in counts.items()]
         show(Table(f"Due by {column}", [column, "runs"], lines))
     limit = f", of up to {time_limit:g} s each" if due and time_limit < math.inf else ""
-    say(f"{len(due):,} runs are due{limit}, and {saved:,} are saved. Nothing was run.")
+    say(f"Runs due: {len(due):,}{limit}. Saved: {saved:,}. Nothing was run.")
 
 
 def show(table: "Table") -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from graphsub.comparison.compare import compare
+from graphsub.comparison.questions import READING
 from graphsub.comparison.solvers.commands import split_command
 from graphsub.formats.files import read_text, refusal
 from graphsub.names import hint
@@ -29,6 +30,7 @@ def read_experiment(path: Path) -> dict[str, Any]:
     for key, value in request.items():
         if key not in known:
             advice = hint(key, known) or f"; the keys are {', '.join(sorted(known))}"
+            advice = "; it belongs under [read_options]" if key in READING else advice
             raise refusal(path, None, f"unknown key {key!r}{advice}")
         if not isinstance(value, _KINDS.get(key, object)):
             raise refusal(path, None, f"{key} cannot be {value!r}")

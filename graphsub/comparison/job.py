@@ -16,7 +16,9 @@ from graphsub.comparison.running.tasks import Limits, Question, Row, Unsupported
 from graphsub.functions.oracle import SetFunction
 from graphsub.graphs.adjacency import Adjacency
 from graphsub.names import NameIndex, label_text
+from graphsub.partition.labels import cluster_slots
 from graphsub.partition.problem import Problem, resolve_options, resolve_problem
+from graphsub.partition.report.judging import fixed_slots
 from graphsub.results import Partition, Solution
 
 # The fields of a question that are arguments of `cluster` as they stand.
@@ -138,10 +140,21 @@ def pose(
 ) -> Job:
     """Return the job that `question` poses, or refuse one that plainly has no feasible answer."""
     k = question.k if question.problem == "cluster" else 2
+    if "start" in contents.attached:
+        contents = replace(contents, attached=_numbered_as_start(contents, k))
     problem = resolve_problem(contents.f, k, **_arguments(contents, question))
     start = resolve_options(problem, start=contents.attached.get("start")).start
     terminals = _terminals(contents, question)
     return Job(contents, question, problem, terminals, start, seed, limits or Limits())
+
+
+def _numbered_as_start(contents: Contents, k: int | None) -> dict[str, Any]:
+    """Number the clusters of ``start`` from 0, also where ``fixed`` names them."""
+    f, attached = contents.f, dict(contents.attached)
+    clusters, attached["start"] = cluster_slots(f, attached["start"], k)
+    if "fixed" in attached:
+        attached["fixed"] = fixed_slots(f, attached["fixed"], clusters)
+    return attached
 
 
 def _arguments(contents: Contents, question: Question) -> dict[str, Any]:
@@ -157,8 +170,14 @@ def _terminals(contents: Contents, question: Question) -> tuple[Ints, Ints] | No
             raise Unsupported("the file names no source and sink")
         return None
     index = NameIndex(contents.f.names)
-    sources = index.find_all(question.source, "source")
-    targets = index.find_all(question.target, "target")
+
+    def vertices(given: Any, role: str) -> Ints:
+        names = given if isinstance(given, list) else [given]
+        if question.problem == "mincut":  # where commas may join the names of a set
+            names = [x for n in names for x in (n.split(",") if index.get(n) is None else [n])]
+        return index.find_all(names, role)
+
+    sources, targets = vertices(question.source, "source"), vertices(question.target, "target")
     if len(both := np.intersect1d(sources, targets)):
         raise Unsupported(f"{label_text(contents.f.names[both[0]])!r} is a source and a target")
     return sources, targets

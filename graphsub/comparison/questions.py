@@ -20,6 +20,7 @@ from graphsub.partition.objectives import OBJECTIVES
 Value = TypeVar("Value")
 
 PROBLEMS = ("mincut", "cluster", "cooperative")
+READING = {"format", "na", "repeats", *COST_OPTIONS, *(field.name for field in fields(Options))}
 MAX_VALUES = 10_000
 # The baselines take their seeds as 32-bit integers.
 MAX_SEED = 2**31 - 1
@@ -121,6 +122,7 @@ def _one_of(*choices: str) -> Callable[[Any, str], str]:
 
 
 _TERMINALS = "source", "target", "terminals"
+_READING_FLAGS = "unweighted", "absolute", "largest_component", "header", "bipartite", "directed"
 _DEFAULTS = {
     **{"min_group_size": 1, "require": "any", "objective": "cut", "resolution": 1.0},
     **{"connected": False, "terminals": False},
@@ -162,8 +164,7 @@ def checked_limits(time_limit: float | None, memory_limit: float | None, threads
 def checked_reading(options: Mapping[str, Any] | None, question: Question) -> dict[str, Any]:
     """Return the reading options, once they are known to suit the problem."""
     reading = {name: value for name, value in (options or {}).items() if value is not None}
-    known = {"format", "na", *(field.name for field in fields(Options))}
-    known |= set(COST_OPTIONS) if question.problem == "cooperative" else {"repeats"}
+    known = READING - ({"repeats"} if question.problem == "cooperative" else set(COST_OPTIONS))
     known |= {"directed"} if question.source is not None or question.terminals else set()
     if unknown := reading.keys() - known:
         raise InputError(
@@ -171,6 +172,13 @@ def checked_reading(options: Mapping[str, Any] | None, question: Question) -> di
         )
     if str(reading.get("format")).lower() == "records":
         raise InputError("compare reads no records; pass gs.compare their similarity_graph")
+    for name, value in reading.items():
+        if name in _READING_FLAGS:
+            reading[name] = _flag(value, name)
+        elif name == "columns" and isinstance(value, Iterable) and not isinstance(value, str):
+            reading[name] = [x if isinstance(x, str) else whole_number(x, name) for x in value]
+        elif not isinstance(value, str | int | float):
+            raise InputError(f"the reading option {name} cannot be {value!r}")
     named_format("", reading.get("format"))
     check_repeats(reading.get("repeats", "auto"))
     named_separator(reading.get("separator", "space"))

@@ -58,7 +58,7 @@ MARKS = {
     "failed": ("error", "wrong"),
     "unsupported": ("unsupported",),
 }
-_MARK_WIDTH = 0.22
+_MARK_WIDTH, _SHAPES = 0.22, 4
 
 
 class Series(NamedTuple):
@@ -103,7 +103,7 @@ def performance_ratios(costs: Floats) -> Floats:
 def style(key: str) -> dict[str, Any]:
     """Return a solver's look. It depends on the name alone, so other solvers never change it."""
     hue, shade, marker, dash = hashlib.sha256(key.encode(errors="replace")).digest()[:4]
-    colour = colorsys.hsv_to_rgb(hue / 256, 0.85, 0.45 + 0.4 * shade / 256)
+    colour = colorsys.hsv_to_rgb(hue / 256, 0.85, 0.4 + 0.3 * shade / 256)
     own = colour, MARKERS[marker % len(MARKERS)], DASHES[dash % len(DASHES)]
     return dict(zip(("color", "marker", "linestyle"), STYLES.get(key, own), strict=True))
 
@@ -200,6 +200,10 @@ def _draw_profile(axes: Axes, profile: Profile) -> None:
             "clip_on": False,
         }
         axes.step(place(steps), shares, where="post", lw=1.2, markevery=[0], **look)
+        # Shapes along the curve tell similar colours apart. Each solver has its own places.
+        along = places[-1] * (np.arange(_SHAPES) + (at + 0.5) / len(ratios.T)) / _SHAPES
+        reached = shares[np.searchsorted(place(steps), along, side="right") - 1]
+        axes.plot(along, reached, **look | {"linestyle": ""})
         own = np.array([count[at] for count in marks.values()], np.int64)
         if own.any():
             heights = shares[-1] + np.cumsum([0, *own]) / len(column)
@@ -219,6 +223,7 @@ def _draw_profile(axes: Axes, profile: Profile) -> None:
             size=FONT_SIZE - 1,
             ha="center",
             color="0.3",
+            bbox={"facecolor": "white", "linewidth": 0, "alpha": 0.85, "pad": 0.5},
         )
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(xlim=(0, max(beyond + _MARK_WIDTH / 2, default=places[-1])), ylim=(-0.02, 1.02))

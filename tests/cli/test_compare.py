@@ -66,7 +66,7 @@ def test_cooperative_cuts(compare):
 
 
 def test_cuts_between_terminals(compare, tmp_path):
-    options = "--source 0 --source 1 --target 33 --solvers graphsub,igraph --json"
+    options = "--source 0,1 --source 2 --target 33 --solvers graphsub,igraph --json"
     assert {
         (row["status"], row["cost"])
         for row in json.loads(compare("karate.gml", options).stdout)["rows"]
@@ -108,16 +108,48 @@ def test_an_experiment_file_with_a_bound(compare, tmp_path):
         'seeds = "1-2"\ncertify = true\nout = "runs"\n'
     )
     invoke = lambda *words: CliRunner().invoke(app, ["compare", "paper/run.toml", *words])  # noqa: E731
-    assert "3 runs are due" in invoke("--dry-run").stdout
+    assert "Runs due: 3" in invoke("--dry-run").stdout
     assert not (home / "runs").exists()
     assert "to bound" in invoke().stdout
     for row in read_rows(home / "runs"):
         assert (row["solver"], row["settings"], row["bound"]) == ("split:at=17", "at=17", "10")
         assert float(row["gap"]) == pytest.approx(1 - 10 / float(row["cut_weight"]))
         assert row["processor"]
-    assert "1 runs are due" in invoke("--dry-run", "--seeds", "1-3").stdout
+    assert "Runs due: 1" in invoke("--dry-run", "--seeds", "1-3").stdout
     (home / "run.toml").write_text('instances = "."\nseed = 1\n')
     assert "unknown key 'seed'; did you mean 'seeds'" in invoke().stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("core = 2", "belongs under [read_options]"),
+        ('read_options = {unweighted = "no"}', "true or false"),
+        ("read_options = {names = 2020-01-01}", "cannot be"),
+        ("k = [", "not TOML"),
+    ],
+)
+def test_a_bad_experiment_file(compare, tmp_path, text, message):
+    (tmp_path / "run.toml").write_text(f'instances = "."\n{text}\n')
+    assert message in compare(tmp_path / "run.toml", "").stderr
+
+
+def test_options_beside_an_experiment_file_name_files_from_here(compare, tmp_path):
+    (tmp_path / "paper").mkdir()
+    (tmp_path / "paper/run.toml").write_text(f"instances = '{SUITE}/karate.gml'\nk = 2\n")
+    for name in "mine.py", "solve", "teams.csv":
+        (tmp_path / name).touch(0o755)
+    options = (
+        "--solvers a=mine.py:solve:at=1 --command 'b=./solve {output}' --groups teams.csv -t 1"
+    )
+    result = compare(tmp_path / "paper/run.toml", f"{options} --dry-run --json")
+    assert [run["solver"] for run in json.loads(result.stdout)["due"]] == ["a", "b"]
+
+
+def test_a_windows_path_reaches_the_program(compare, tmp_path):
+    path = r"C:\tools\new\table.txt"
+    compare("karate.gml", f"--solvers '' --command 'a=printf %s {path}'")
+    assert (tmp_path / "out" / read_rows(tmp_path / "out")[0]["log"]).read_text() == path + "\n"
 
 
 def test_a_share_for_each_group_and_an_imbalance_in_percent(compare):

@@ -58,6 +58,21 @@ def test_an_index_gives_the_gap_to_the_record(report):
     assert row["over_record"] == pytest.approx(0.25)
 
 
+def test_an_index_row_counts_only_for_its_own_file(report):
+    write_store(Path("c"), [record(f"{x}/g", "s", 10, sha256=x * 64) for x in "de"])
+    Path("records.csv").write_text("file,k,best_known\nall/d/g,2,8\n")
+    assert not report("c --index records.csv --formats md").stderr
+    text = Path("c/report.md").read_text()
+    assert ("| d/g | 5 |  | 2 | 8 |" in text, "| e/g | 5 |  | 2 |  |" in text) == (True, True)
+    assert "no row of records.csv" in report("b --index records.csv --formats md").stderr
+
+
+def test_a_solver_added_on_part_of_the_instances_meets_the_others(report):
+    write_store(Path("c"), [record("g", "late", 1), record("meshes/g", "early", 2)])
+    late, _ = json.loads(report("c --formats md --json").stdout)["summary"]
+    assert late["cases"] == 1
+
+
 def test_a_damaged_line_is_named_and_kept(report):
     Path("a/runs.jsonl").write_text(text := "{oops\n" + Path("a/runs.jsonl").read_text())
     result = report("a --formats md")
@@ -68,7 +83,7 @@ def test_a_damaged_line_is_named_and_kept(report):
 def test_a_store_of_version_1(report):
     shutil.copytree(Path(__file__).parents[1] / "comparison/store_v1_adapters", "old")
     result = report("old --formats tex")
-    assert (result.exit_code, "adapters of graphsub 0.1.0" in result.stderr) == (0, True)
+    assert (result.exit_code, "from older adapters" in result.stderr) == (0, True)
     assert len(list(Path("old").glob("summary-*-cut-weight.tex"))) == 2
 
 

@@ -2,6 +2,9 @@ import pytest
 
 from tests.comparison.support import write_dumbbell
 
+# The sample stores hold their solvers, which are no tests.
+collect_ignore_glob = ["store_*"]
+
 
 @pytest.fixture
 def dumbbell(tmp_path):

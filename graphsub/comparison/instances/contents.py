@@ -14,7 +14,6 @@ import numpy as np
 
 from graphsub.arrays import Floats, Ids
 from graphsub.comparison.running.tasks import (
-    HashedFile,
     Instance,
     Question,
     Row,
@@ -59,14 +58,10 @@ def read_contents(instance: Instance, question: Question) -> Contents:
     remarks: Row = {}
     with collecting(remarks):
         f, terminals, arcs = _read_function(instance, question)
-        encoding, na = instance.reading.get("encoding"), instance.reading.get("na")
-        attached = {
-            role: _read_attached(role, file, f, instance.groups_name, encoding, na)
-            for role, file in instance.attached.items()
-        }
+        attached = {role: _read_attached(instance, role, f) for role in instance.attached}
         if "groups" not in attached and (name := instance.groups_name) is not None:
             try:
-                attached["groups"] = find_groups(f, name, na=na)
+                attached["groups"] = find_groups(f, name, na=instance.reading.get("na"))
             except InputError as error:
                 raise Unsupported(f"it has no group file beside it, and {error}") from None
     if any(not file.pickled and file_hash(file.path) != file.sha256 for file in instance.files):
@@ -108,21 +103,21 @@ def _read_function(
     return f, listed.terminals, (arcs, weights)
 
 
-def _read_attached(
-    role: str,
-    file: HashedFile,
-    f: SetFunction,
-    column: str | None,
-    encoding: str | None,
-    na: str | None,
-) -> Any:
+def _read_attached(instance: Instance, role: str, f: SetFunction) -> Any:
+    file, encoding = instance.attached[role], instance.reading.get("encoding")
     if file.pickled:
         return pickle.loads(file.path.read_bytes())
     if role == "groups":
-        return find_groups(f, str(file.path), column, encoding, na)
-    if role == "start":
-        return read_clusters(file.path, f, encoding=encoding).numbers()
-    return (read_fixed if role == "fixed" else read_sets)(file.path, f, encoding=encoding)
+        return find_groups(f, file.path, instance.groups_name, encoding, instance.reading.get("na"))
+    if role in ("together", "apart"):
+        return read_sets(file.path, f, encoding)
+    if "start" not in instance.attached:
+        return read_fixed(file.path, f, encoding)
+    labels, names = read_clusters(file.path, f, None, encoding, partial=role == "fixed")
+    clusters = [*map(int, names)] if all(map(str.isdecimal, names)) else names
+    return {
+        vertex: clusters[at] for vertex, at in zip(f.names, labels.tolist(), strict=True) if at >= 0
+    }
 
 
 @contextmanager

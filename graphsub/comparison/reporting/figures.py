@@ -39,7 +39,7 @@ def trade_off(section: Section, baseline: str | None) -> tuple[list[Point], str,
     points = [Point(one, x.seconds, x.mean_ratio) for one, x in every if x.seconds and x.mean_ratio]
     count = len(common_cases(section, section.cases))
     quality = f"{section.measure} relative to {baseline or 'the best'}"
-    return points, f"seconds (geometric mean of {count:,} cases)", quality
+    return points, f"seconds (geometric mean of {count:,} case{'s' * (count != 1)})", quality
 
 
 def _series(section: Section, timed: bool) -> list[Series]:

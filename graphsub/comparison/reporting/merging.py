@@ -1,11 +1,10 @@
 """Read the stores of several folders as one set of rows."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
-from graphsub.comparison.instances.index import known_values, read_index
+from graphsub.comparison.instances.index import Entry, known_values, read_index
 from graphsub.comparison.reporting.rows import CASE, grouped, judged
 from graphsub.comparison.running.store import STORE_NAME, current, read_store
 from graphsub.comparison.running.tasks import QUESTION, Question, Row
@@ -19,10 +18,10 @@ def merged_rows(folders: Iterable[Path], index: Path | None = None) -> list[Row]
     for folder in folders:
         if not (folder / STORE_NAME).is_file():
             raise InputError(f"{folder} has no {STORE_NAME}; name a folder that compare wrote")
-        own = current(read_store(folder).values())
-        records += [record | {"folder": folder} for record in _renamed(own, records)]
+        records += [record | {"folder": folder} for record in current(read_store(folder).values())]
     if not records:
         raise InputError("there are no saved runs to report")
+    _name_alike(records)
     _warn_of_mixtures(records)
     if index is not None:
         _add_known_values(records, index)
@@ -30,20 +29,19 @@ def merged_rows(folders: Iterable[Path], index: Path | None = None) -> list[Row]
     return judged(max(reversed(same), key=lambda one: str(one.get("finished"))) for same in repeats)
 
 
-def _renamed(own: list[Row], earlier: list[Row]) -> list[Row]:
-    """Call a file as an earlier folder does. Its name depends on the files beside it."""
+def _name_alike(records: list[Row]) -> None:
+    """Give each file its longest name. A comparison names it by the files that it took with it."""
+    files = defaultdict(list)
+    for record in records:
+        files[_last_part(record["instance"]), record["sha256"]].append(record)
+    for same in files.values():
+        name = max((record["instance"] for record in same), key=len)
+        for record in same:
+            record["instance"] = name
 
-    def file(record: Row) -> tuple[str, str]:
-        return record["instance"].rpartition("/")[2], record["sha256"]
 
-    names = {file(record): record["instance"] for record in earlier}
-    copies = Counter(key for key, _ in {(file(record), record["instance"]) for record in own})
-    return [
-        record | {"instance": names[key]}
-        if (key := file(record)) in names and copies[key] == 1
-        else record
-        for record in own
-    ]
+def _last_part(name: str) -> str:
+    return name.rpartition("/")[2]
 
 
 def _warn_of_mixtures(records: list[Row]) -> None:
@@ -63,25 +61,36 @@ def _warn_of_mixtures(records: list[Row]) -> None:
     }
     if unfair:
         warn(
-            f"runs of {', '.join(sorted(unfair))} come from the adapters of graphsub 0.1.0, which "
-            "passed on another imbalance than was asked for; repeat the comparison"
+            f"runs of {', '.join(sorted(unfair))} come from older adapters, which passed on "
+            "another imbalance than was asked for; repeat the comparison"
         )
 
 
 def _add_known_values(records: list[Row], index: Path) -> None:
     if (entries := read_index(index)) is None:
         raise InputError(f"{index} is no index: a CSV file with file, and optimum or best_known")
-    by_name: dict[str, list[Any]] = {}
+    by_name, used = defaultdict(list), False
     for entry in entries:
-        by_name.setdefault(entry.file.rpartition("/")[2], []).append(entry)
+        by_name[_last_part(entry.file)].append(entry)
     for record in records:
         asked: Row = {name: record.get(name) for name in QUESTION}
         asked["objective"] = None if asked["objective"] == "cut" else asked["objective"]
         asked["vertex_weights"] = None if record.get("own_weights") else asked["vertex_weights"]
-        own = (
-            [] if record.get("reading") else by_name.get(record["instance"].rpartition("/")[2], [])
-        )
-        record |= known_values(own, Question(**asked), record["sha256"], record.get("groups"))
+        own = _entries_of(record["instance"], by_name[_last_part(record["instance"])])
+        if not record.get("reading"):
+            known = known_values(own, Question(**asked), record["sha256"], record.get("groups"))
+            record |= known
+            used |= bool(known)
+    if not used:
+        warn(f"no row of {index} has the file, k, t, imbalance and objective of a saved run")
+
+
+def _entries_of(name: str, namesakes: list[Entry]) -> list[Entry]:
+    """Return the rows that a hash will decide on, and those of the one path that fits `name`."""
+    paths = {entry.file for entry in namesakes}
+    fitting = {p for p in paths if p.endswith(f"/{name}") or name.endswith(f"/{p}")}
+    fitting = {name} if name in paths else fitting
+    return [entry for entry in namesakes if entry.sha256 or fitting == {entry.file}]
 
 
 def choose_solvers(rows: list[Row], wanted: Sequence[str]) -> tuple[list[Row], dict[str, str]]:

@@ -36,8 +36,13 @@ def judged(records: Iterable[Row]) -> list[Row]:
         bounds = [row["lower_bound"] for row in case if _certifies(row)]
         for row in case if bounds else ():
             row["bound"] = max(bounds)
-            row["gap"] = relative_gap(row["cost"], max(bounds)) if row["status"] == "ok" else None
+            row["gap"] = gap(row["cost"], max(bounds)) if row["status"] == "ok" else None
     return [row for row in rows if row["solver"] != BOUND]
+
+
+def gap(cost: float, bound: float) -> float:
+    """Return the gap that `verify` gives: that of a modularity is a share of its bound."""
+    return relative_gap(-bound, -cost) if bound < 0 else relative_gap(cost, bound)
 
 
 def _disprove_bounds(case: list[Row]) -> None:

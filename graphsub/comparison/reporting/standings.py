@@ -5,9 +5,9 @@ import statistics
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from graphsub.comparison.reporting.rows import gap
 from graphsub.comparison.reporting.sections import Case, Result, Section
 from graphsub.comparison.running.tasks import exceeds
-from graphsub.rounding import relative_gap
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def _standing(section: Section, cases: list[Case], solver: str, baseline: str | 
     wins, losses = sum(exceeds(b, a) for a, b in means), sum(exceeds(a, b) for a, b in means)
     records = [(case.solved[solver].best, case.record) for case in positive if case.record]
     over_record = _geometric_mean(a / b for a, b in records)
-    gaps = [relative_gap(c.solved[solver].mean, c.bound) for c in cases if c.bound is not None]
+    gaps = [gap(c.solved[solver].mean, c.bound) for c in cases if c.bound is not None]
     return Standing(
         solver,
         len(cases),

@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from graphsub.comparison.reporting.markup import STARTUP_MARK, Bold, Table
-from graphsub.comparison.reporting.rows import first, grouped, text
+from graphsub.comparison.reporting.rows import first, gap, grouped, text
 from graphsub.comparison.reporting.sections import GRID, Case, Result, Section
 from graphsub.comparison.reporting.standings import Standing, common_cases, has_ratio, standings
 from graphsub.comparison.running.store import identity
 from graphsub.comparison.running.tasks import STATUSES, Row, exceeds
-from graphsub.rounding import relative_gap
 
 
 def case_table(section: Section, *, timed: bool) -> Table:
@@ -81,7 +80,7 @@ def _spread(case: Case, result: Result, sign: int) -> list[str]:
     return [
         *(*cells, _rounded(result.deviation, 2), _seconds(result.good)),
         _percent((result.best - record) / abs(record) if record else None),
-        _percent(None if bound is None else relative_gap(result.mean, bound)),
+        _percent(None if bound is None else gap(result.mean, bound)),
     ]
 
 
@@ -137,6 +136,9 @@ def _standing_notes(section: Section) -> list[str]:
     notes = [f"Geometric means over the common cases: {len(common):,} of {len(section.cases):,}."]
     if zeros := sum(not has_ratio(section, case) for case in common):
         notes.append(f"The {section.measure} has no ratio in {zeros:,} of them, being 0 or less.")
+    results = (result for case in common for result in case.solved.items())
+    if partly := dict.fromkeys(name for name, one in results if len(one.good) < len(one.runs)):
+        notes.append(f"Seeds that are not ok are left out, which favours {', '.join(partly)}.")
     limits = sorted({row["time_limit"] or math.inf for row in section.rows})
     if limits[1:]:
         notes.append(f"The time limits differ: {', '.join(f'{limit:g}' for limit in limits)} s.")

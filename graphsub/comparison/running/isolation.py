@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -56,12 +56,9 @@ def attempt(
     started: Callable[[int], None],
 ) -> Attempt:
     """Solve `job` in a new process, whose id goes to `started`, and leave none behind."""
-    context = multiprocessing.get_context(start_method)
+    context: Any = multiprocessing.get_context(start_method)
     ours, theirs = context.Pipe()
-    process = context.Process(  # type: ignore[attr-defined]
-        target=_solve,
-        args=(solver, job, loaded, theirs, ours),
-    )
+    process = context.Process(target=_solve, args=(solver, job, loaded, theirs, ours))
     process.start()
     theirs.close()
     ended, settings = None, dict[str, object]()

@@ -34,14 +34,20 @@ def require(job: Job, objectives: Collection[str], demands: Collection[str] = ()
 
 
 def plain_graph(job: Job) -> Adjacency:
-    """Return the job's graph without its edges of weight 0, on which some baselines crash."""
+    """Return the job's graph without its edges of weight 0, on which some baselines crash.
+
+    Heuristics depend on the order of the neighbours, so it is rising, as SciPy and igraph give it.
+    """
+    from scipy.sparse import csr_array
+
     if not isinstance(adjacency := job.f._edges(), Adjacency):
         kind = "a directed one" if job.contents.arcs is not None else f"a {type(job.f).__name__}"
         raise Unsupported(f"takes undirected graphs only, not {kind}")
-    if adjacency.weight.all():
-        return adjacency
-    edges, weights = adjacency.edges()
-    return Adjacency.from_edges(adjacency.n, edges[weights > 0], weights[weights > 0])
+    start, head, weight = adjacency
+    matrix = csr_array((weight, head, start), shape=(adjacency.n, adjacency.n), copy=True)
+    matrix.eliminate_zeros()
+    matrix.sort_indices()
+    return Adjacency(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32), matrix.data)
 
 
 def whole_weights(weights: Floats, bits: int, item: str = "edge", copies: Ints | int = 1) -> Ints:

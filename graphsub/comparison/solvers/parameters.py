@@ -65,7 +65,7 @@ def with_defaults(
     return {name: keyword.default for name, keyword in known.items()} | dict(given)
 
 
-def _mismatch(kind: Any, value: object) -> str | None:
+def _mismatch(kind: Any, value: Any) -> str | None:
     """Return what `kind` expects, if `value` is not that."""
     if get_origin(kind) is Literal:
         return None if value in get_args(kind) else f"one of {', '.join(get_args(kind))}"
@@ -75,4 +75,5 @@ def _mismatch(kind: Any, value: object) -> str | None:
         return None if value in (True, False) else "true or false"
     if kind is int:
         return None if type(value) is int and abs(value) < 2**31 else "a whole number"
-    return None if type(value) in (int, float) and value > 0 else "a positive number"  # type: ignore[operator]
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return None if is_number and value > 0 else "a positive number"

@@ -11,7 +11,7 @@ from scipy import stats
 from graphsub.comparison.reporting import figures, tables
 from graphsub.comparison.reporting.comparison import Comparison, write_reports
 from graphsub.comparison.reporting.markup import Bold, latex
-from graphsub.comparison.reporting.rows import judged
+from graphsub.comparison.reporting.rows import BOUND, judged
 from graphsub.comparison.reporting.sections import sections
 from graphsub.comparison.reporting.standings import standings
 from graphsub.plotting import profiles
@@ -101,6 +101,23 @@ def test_a_higher_modularity_wins():
     assert figures.profile(section, timed=False).ratios.tolist() == [[1.25, 1]]
 
 
+@pytest.mark.parametrize(
+    ("objective", "cost", "bound"), [("cut", 10, 8), ("modularity", -0.4, -0.5)]
+)
+def test_the_gap_is_a_share_of_the_larger_of_score_and_bound(objective, cost, bound):
+    ours = {"fingerprint": "graphsub", "settings": {"certify": True}, "lower_bound": bound}
+    section = section_of(
+        run("a", "x", cost, objective=objective), run("a", BOUND, cost, objective=objective, **ours)
+    )
+    (standing,) = standings(section, section.cases, None)
+    assert (section.rows[0]["gap"], standing.over_bound) == pytest.approx((0.2, 0.2))
+
+
+def test_a_solver_that_gains_by_a_failed_seed_is_named():
+    runs = run("a", "x", 1), run("a", "x", None, status="timeout", seed=1), run("a", "y", 2)
+    assert tables.standing_table(section_of(*runs), "y").notes[1].endswith("which favours x.")
+
+
 def test_unlike_runs_are_not_mixed():
     runs = [run("a", "x", 1, fingerprint=f"x {version}", seed=version) for version in (1, 2)]
     cut, km1 = sections(judged([*runs, run("a", "x", 9, objective="km1")]))
@@ -137,7 +154,7 @@ def test_cells_say_what_went_wrong():
 def test_the_curves_are_the_shares_within_each_factor():
     pytest.importorskip("matplotlib")
     (axes,) = profiles.plot_profiles([figures.profile(section_of(*RUNS), timed=False)]).axes
-    x, y, marks = (np.array(line.get_data()) for line in axes.lines[:3])
+    x, _, y, shapes, marks = (np.array(line.get_data()) for line in axes.lines[:5])
     places = {label.get_text(): label.get_position()[0] for label in axes.get_xticklabels()}
     assert x[1].tolist() == [0.75, 1, 1]
     assert places["2"] < x[0, 1] < places["10"]
@@ -146,6 +163,7 @@ def test_the_curves_are_the_shares_within_each_factor():
         [0.5, 0.75, 0.75],
     )
     assert (marks[1].tolist(), axes.texts[0].get_text()) == ([0.75, 1], "imbalanced")
+    assert shapes[1].tolist() == [0.5 + 0.25 * (place >= places["2"]) for place in shapes[0]]
     assert places["1.1"] > 0.4 * axes.get_xlim()[1]
 
 

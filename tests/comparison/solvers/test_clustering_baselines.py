@@ -1,7 +1,6 @@
 """The adapters for partitioners and communities, against direct calls of their libraries."""
 
 import random
-from statistics import fmean
 
 import igraph
 import numpy as np
@@ -66,11 +65,11 @@ def direct_cut(name, graph, k, imbalance, seed, folder):
 
 
 @pytest.mark.parametrize("name", PARTITIONERS, indirect=True)
-def test_the_mean_cut_is_a_direct_calls_and_seeds_are_distinct(name, mesh, tmp_path):
+def test_the_cut_is_a_direct_calls_and_seeds_are_distinct(name, mesh, tmp_path):
     f, seeds = gs.CutFunction(mesh), range(3)
     rows = [solve(name, posed(f, k=16, imbalance=0.01, seed=seed), tmp_path) for seed in seeds]
-    direct = fmean(direct_cut(name, mesh, 16, 0.01, seed, tmp_path) for seed in seeds)
-    assert fmean(row["cut_weight"] for row in rows) == pytest.approx(direct, rel=0.05)
+    direct = [direct_cut(name, mesh, 16, 0.01, seed, tmp_path) for seed in seeds[1:]]
+    assert [row["cut_weight"] for row in rows[1:]] == direct
     assert {row["status"] for row in rows} <= {"ok", "imbalanced"}
     assert len({row["labels"].tobytes() for row in rows}) == len(seeds)
 

@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from graphsub.comparison.instances.contents import collecting
+from graphsub.comparison.instances.contents import collecting, is_records
 from graphsub.comparison.instances.discovery import Catalogue
 from graphsub.comparison.instances.memory import Scratch
 from graphsub.comparison.ledger import Ledger, named_apart
@@ -119,7 +119,8 @@ def compare(
         Whether only to list the runs that are due. Nothing is run or written.
     read_options
         Keywords for `read_function`; for cuts between terminals also `directed`, and for
-        cooperative ones `classes` and `concave`; for groups `na`.
+        cooperative ones `classes` and `concave`; for groups `na`; for the format ``"records"``
+        `neighbors`.
     progress
         Called with the number of runs done and their total.
 
@@ -143,6 +144,8 @@ def compare(
     jobs = _checked_jobs(jobs, limits.threads, scheduler)
     chosen = resolve_solvers(solvers, here=scheduler is None)
     objective = objective or _common_objective(chosen)
+    if objective is None and k is not None and is_records(read_options or {}):
+        objective = "normalized"  # as for `graphsub cluster`
     with Scratch() as scratch:
         demands = {"together": together, "apart": apart, "fixed": fixed, "start": start}
         attached = {role: scratch.attach(x, role) for role, x in demands.items() if x is not None}

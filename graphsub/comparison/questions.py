@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any, TypeVar
 
-from graphsub.comparison.instances.contents import COST_OPTIONS
+from graphsub.comparison.instances.contents import COST_OPTIONS, RECORD_OPTIONS, is_records
 from graphsub.comparison.running.tasks import Limits, Question
 from graphsub.errors import InputError, check_choice, real_number, warn, whole_number
 from graphsub.formats.files import check_encoding
@@ -20,7 +19,7 @@ from graphsub.partition.objectives import OBJECTIVES
 Value = TypeVar("Value")
 
 PROBLEMS = ("mincut", "cluster", "cooperative")
-READING = {"format", "na", "repeats", *COST_OPTIONS, *(field.name for field in fields(Options))}
+READING = {"format", "na", "repeats", "neighbors", *COST_OPTIONS, *vars(Options())}
 MAX_VALUES = 10_000
 # The baselines take their seeds as 32-bit integers.
 MAX_SEED = 2**31 - 1
@@ -165,13 +164,19 @@ def checked_reading(options: Mapping[str, Any] | None, question: Question) -> di
     """Return the reading options, once they are known to suit the problem."""
     reading = {name: value for name, value in (options or {}).items() if value is not None}
     known = READING - ({"repeats"} if question.problem == "cooperative" else set(COST_OPTIONS))
+    if not is_records(reading):
+        named_format("", reading.get("format"))
+        if "neighbors" in reading:
+            raise InputError("neighbors applies to the format records")
+    elif foreign := reading.keys() - {"format", "na", *chain(*RECORD_OPTIONS)}:
+        raise InputError(f"{min(foreign)} does not apply to records")
+    elif question.problem == "cooperative" or question.terminals:
+        raise InputError("records have no classes and no terminals of their own")
     known |= {"directed"} if question.source is not None or question.terminals else set()
     if unknown := reading.keys() - known:
         raise InputError(
             f"{min(unknown)} is no way to read instances of the problem {question.problem}"
         )
-    if str(reading.get("format")).lower() == "records":
-        raise InputError("compare reads no records; pass gs.compare their similarity_graph")
     for name, value in reading.items():
         if name in _READING_FLAGS:
             reading[name] = _flag(value, name)
@@ -179,7 +184,7 @@ def checked_reading(options: Mapping[str, Any] | None, question: Question) -> di
             reading[name] = [x if isinstance(x, str) else whole_number(x, name) for x in value]
         elif not isinstance(value, str | int | float):
             raise InputError(f"the reading option {name} cannot be {value!r}")
-    named_format("", reading.get("format"))
+    whole_number(reading.get("neighbors", 1), "neighbors", 1)
     check_repeats(reading.get("repeats", "auto"))
     named_separator(reading.get("separator", "space"))
     whole_number(reading.get("core", 0), "core")

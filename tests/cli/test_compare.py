@@ -3,6 +3,7 @@ import re
 import shlex
 import shutil
 import socket
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,7 @@ from typer.testing import CliRunner
 
 from graphsub.cli import app
 from graphsub.comparison.solvers.registry import BUILT_IN
-from tests.comparison.support import read_rows
+from tests.comparison.support import read_rows, without_pictures
 
 SUITE = Path(__file__).parents[2] / "instances"
 
@@ -19,15 +20,16 @@ SUITE = Path(__file__).parents[2] / "instances"
 def compare(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
-    def run(path, options):
+    def run(path, options, pictures=False):
         words = ["compare", str(SUITE / path), "--out", "out", *shlex.split(options)]
-        return CliRunner().invoke(app, words)
+        with nullcontext() if pictures else without_pictures():
+            return CliRunner().invoke(app, words)
 
     return run
 
 
 def test_graphsub_against_igraph_on_the_suite(compare, tmp_path):
-    result = compare("", "--solvers graphsub,igraph")
+    result = compare("", "--solvers graphsub,igraph", pictures=True)
     assert result.exit_code == 0
     rows = read_rows(tmp_path / "out")
     assert len(rows) == 26
@@ -99,6 +101,16 @@ def test_every_demand_at_once_and_verify_agrees(compare, tmp_path):
     )
 
 
+def test_records_are_clustered_as_verify_reads_them(compare):
+    request = "--format records --neighbors 5 -k 3 --groups household --group student -t 0.9"
+    result = compare("records/spending.csv", f"{request} --solvers graphsub:effort=fast --json")
+    (row,) = json.loads(result.stdout)["rows"]
+    assert (row["status"], row["objective"], row["witness"]) == ("ok", "normalized", "student")
+    words = "verify", str(SUITE / "records/spending.csv"), f"out/{row['partition']}"
+    verified = CliRunner().invoke(app, [*words, *request.split(), "--json"])
+    assert json.loads(verified.stdout)["score"] == row["score"]
+
+
 def test_an_experiment_file_with_a_bound(compare, tmp_path):
     (home := tmp_path / "paper").mkdir()
     shutil.copy(SUITE / "karate.gml", home)
@@ -107,7 +119,11 @@ def test_an_experiment_file_with_a_bound(compare, tmp_path):
         'instances = ["*.gml"]\nsolvers = ["mine.py:split:at=17"]\nk = 2\nimbalance = 0.03\n'
         'seeds = "1-2"\ncertify = true\nout = "runs"\n'
     )
-    invoke = lambda *words: CliRunner().invoke(app, ["compare", "paper/run.toml", *words])  # noqa: E731
+
+    def invoke(*words):
+        with without_pictures():
+            return CliRunner().invoke(app, ["compare", "paper/run.toml", *words])
+
     assert "Runs due: 3" in invoke("--dry-run").stdout
     assert not (home / "runs").exists()
     assert "to bound" in invoke().stdout
@@ -197,6 +213,8 @@ def test_help_lists_every_solver():
         ("-k 2 -t 0.5 --groups missing.csv", "no group file"),
         ("--source a", "go together"),
         ("--concave sqrt", "concave is no way"),
+        ("--format records --core 2", "core does not apply to records"),
+        ("--neighbors 5", "applies to the format records"),
         ("--format nothing", "unknown format"),
         ("--separator dash", "the separator must be"),
         ("--encoding klingon", "unknown encoding"),

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.comparison.support import write_dumbbell
+from tests.comparison.support import without_pictures, write_dumbbell
 
 # The sample stores hold their solvers, which are no tests.
 collect_ignore_glob = ["store_*"]
@@ -11,6 +11,7 @@ def dumbbell(tmp_path):
     return write_dumbbell(tmp_path / "dumbbell.txt")
 
 
-@pytest.fixture
-def no_pictures(monkeypatch):
-    monkeypatch.setattr("graphsub.comparison.reporting.comparison.profile", lambda *_, **__: None)
+@pytest.fixture(scope="module", autouse=True)
+def no_pictures():
+    with without_pictures():
+        yield

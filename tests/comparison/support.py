@@ -5,6 +5,7 @@ import json
 import time
 from dataclasses import replace
 from itertools import combinations
+from unittest import mock
 
 import psutil
 
@@ -21,6 +22,11 @@ def write_dumbbell(path, bridge=1, inner=5):
     lines = [f"{u} {v} {inner}\n" for u, v in cliques]
     path.write_text("".join(lines) + f"3 4 {bridge}\n")
     return path
+
+
+def without_pictures():
+    """Keep `compare` from drawing its profiles, which takes longer than most tests' runs."""
+    return mock.patch("graphsub.comparison.reporting.comparison.profile", return_value=None)
 
 
 def posed(f, problem="cluster", seed=0, attached=(), **question):

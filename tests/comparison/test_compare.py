@@ -9,7 +9,6 @@ from graphsub.comparison.running.tasks import installed_version
 from graphsub.comparison.solvers.registry import BUILT_IN
 
 
-@pytest.mark.usefixtures("no_pictures")
 def test_graphs_functions_and_demands_in_memory(tmp_path):
     def instances():
         covariance = np.kron(np.eye(2), [[1, 0.5], [0.5, 1]])

@@ -76,7 +76,6 @@ def test_the_same_command_resumes(tmp_path, dumbbell):
     assert [(row["seed"], row["status"]) for row in rows] == [(str(s), "ok") for s in range(6)]
 
 
-@pytest.mark.usefixtures("no_pictures")
 def test_only_a_changed_instance_runs_again(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "solver.py").write_text(SOLVER)
@@ -139,7 +138,6 @@ def test_a_store_that_cannot_be_read_is_left_alone(tmp_path, line, message):
     assert (tmp_path / "runs.jsonl").read_text() == line + "\n"
 
 
-@pytest.mark.usefixtures("no_pictures")
 def test_a_store_of_version_1_resumes(tmp_path, monkeypatch):
     """The sample was written by graphsub 0.1.0. Never write it anew: users' stores are like it."""
     monkeypatch.chdir(shutil.copytree(Path(__file__).with_name("store_v1"), tmp_path / "sample"))
@@ -162,7 +160,6 @@ def test_a_store_of_version_1_resumes(tmp_path, monkeypatch):
     assert Path("runs.jsonl").read_bytes() == saved
 
 
-@pytest.mark.usefixtures("no_pictures")
 def test_runs_of_the_old_adapters_stay_but_are_not_resumed(tmp_path, monkeypatch):
     """This sample too is from graphsub 0.1.0, which ignored its METIS file's vertex weights."""
     monkeypatch.chdir(
@@ -186,7 +183,6 @@ def test_runs_of_the_old_adapters_stay_but_are_not_resumed(tmp_path, monkeypatch
     assert Path("runs.jsonl").read_bytes().startswith(saved)
 
 
-@pytest.mark.usefixtures("no_pictures")
 def test_a_store_of_version_2_resumes(tmp_path, monkeypatch):
     """Never write this sample anew either."""
     monkeypatch.chdir(shutil.copytree(Path(__file__).with_name("store_v2"), tmp_path / "sample"))
@@ -200,7 +196,6 @@ def test_a_store_of_version_2_resumes(tmp_path, monkeypatch):
     assert Path("runs.jsonl").read_bytes() == saved
 
 
-@pytest.mark.usefixtures("no_pictures")
 def test_the_table_holds_the_folders_current_runs(tmp_path):
     def halves(f, time_limit):
         return [0] * 4 + [1] * 4

@@ -5,7 +5,7 @@ import pickle
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
@@ -22,15 +22,19 @@ from graphsub.comparison.running.tasks import (
 )
 from graphsub.errors import InputError, InputWarning
 from graphsub.formats.graphs.cooperative import cooperative_from_listed
+from graphsub.formats.options import Options
 from graphsub.formats.partitions import read_clusters, read_fixed, read_sets
 from graphsub.formats.reading import cut_function, read_edges, read_function
 from graphsub.formats.tables.groups import find_groups
+from graphsub.formats.tables.records import read_records
 from graphsub.functions.class_cost import ClassCost
 from graphsub.functions.cooperative import CooperativeCut
 from graphsub.functions.oracle import SetFunction
 
 # The reading options that say what a cooperative cut's edges cost.
 COST_OPTIONS = ("classes", "concave", "directed")
+# Those of records: for the table, and for the graph of its rows.
+RECORD_OPTIONS = ("encoding", "separator", "header"), ("columns", "names", "neighbors")
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +61,10 @@ def read_contents(instance: Instance, question: Question) -> Contents:
     """Read `instance` for questions of this kind."""
     remarks: Row = {}
     with collecting(remarks):
-        f, terminals, arcs = _read_function(instance, question)
+        if is_records(instance.reading):
+            instance, f, terminals, arcs = *_read_records(instance), None, None
+        else:
+            f, terminals, arcs = _read_function(instance, question)
         attached = {role: _read_attached(instance, role, f) for role in instance.attached}
         if "groups" not in attached and (name := instance.groups_name) is not None:
             try:
@@ -66,11 +73,28 @@ def read_contents(instance: Instance, question: Question) -> Contents:
                 raise Unsupported(f"it has no group file beside it, and {error}") from None
     if any(not file.pickled and file_hash(file.path) != file.sha256 for file in instance.files):
         raise InputError("it changed after the comparison began; run the command again")
-    as_it_stands = (
-        set(instance.reading) <= {"format", "encoding", "na"} and not instance.file.pickled
-    )
-    path = instance.file.path if as_it_stands else None
+    changed = instance.reading.keys() - {"format", "encoding", "na"} or is_records(instance.reading)
+    path = None if changed or instance.file.pickled else instance.file.path
     return Contents(f, attached, path, terminals, arcs, remarks)
+
+
+def is_records(reading: Mapping[str, Any]) -> bool:
+    """Whether the reading options make each file a table whose rows are to be clustered."""
+    return str(reading.get("format")).lower() == "records"
+
+
+def _read_records(instance: Instance) -> tuple[Instance, SetFunction]:
+    """Return the instance with the titles of its groups' columns, and the rows' graph."""
+    from graphsub.estimators.record_files import find_titles, similarities
+
+    layout, choices = (
+        {name: x for name, x in instance.reading.items() if name in own} for own in RECORD_OPTIONS
+    )
+    records, grouping = read_records(instance.file.path, Options(**layout)), []
+    if instance.groups_name is not None and "groups" not in instance.attached:
+        grouping = find_titles(records, instance.groups_name)
+        instance = replace(instance, groups_name=",".join(grouping))
+    return instance, similarities(records, grouping, **choices)
 
 
 def _read_function(

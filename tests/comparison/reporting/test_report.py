@@ -181,7 +181,8 @@ def test_a_solver_keeps_its_look_when_another_is_added():
     assert (len(set(more.values())), r"\$new\$" in more) == (4, True)
 
 
-def test_users_text_stays_text(tmp_path):
+def test_users_text_stays_text(tmp_path, monkeypatch):
+    monkeypatch.setattr("graphsub.comparison.reporting.comparison.profile", figures.profile)
     name, solver = "=SUM(A1)|<b>*x*_y_\n[z](u)\x1b[31m.txt", r"@$\frac$"
     rows = judged([run(name, solver, 1), run(name, "b", math.pi, status="error")])
     write_reports(rows, rows, tmp_path)

@@ -1,0 +1,44 @@
+"""A file of records as a similarity graph."""
+
+from collections.abc import Sequence
+
+from graphsub.errors import InputError
+from graphsub.estimators.records import encode_records
+from graphsub.estimators.similarity import Progress, neighbour_graph
+from graphsub.formats.files import refusal
+from graphsub.formats.tables.records import Records
+from graphsub.functions.cut import CutFunction
+from graphsub.names import check_distinct
+
+
+def find_titles(records: Records, wanted: str | Sequence[str | int]) -> list[str]:
+    """Return the titles of columns that are given by title or number, perhaps joined by commas."""
+    titles = records.titles
+    if isinstance(wanted, str):
+        wanted = [wanted] if wanted in titles else [part.strip() for part in wanted.split(",")]
+    return [t if t in titles else titles[records.table.find(t)] for t in map(str, wanted)]
+
+
+def similarities(
+    records: Records,
+    grouping: Sequence[str] = (),
+    *,
+    columns: str | Sequence[str | int] | None = None,
+    names: str | None = None,
+    neighbors: int | None = None,
+    progress: Progress | None = None,
+) -> CutFunction:
+    """Return the records' graph. The `grouping` columns, and that of `names`, are no features."""
+    rows, cells = records.rows, records.values()
+    naming = [] if names is None else find_titles(records, names)[:1]
+    used = None if columns is None else find_titles(records, columns)
+    named = cells.pop(naming[0]) if naming and naming[0] not in grouping else None
+    try:
+        encoded = encode_records(cells, used, exclude=grouping, place=lambda i: f"row {rows[i]}")
+        f = neighbour_graph(encoded, 10 if neighbors is None else neighbors, progress)
+        if naming:
+            f.names = named or cells[naming[0]]
+            check_distinct(f.names)
+    except InputError as error:
+        raise refusal(records.table.rows.path, None, str(error)) from None
+    return f

@@ -203,7 +203,7 @@ def _draw_profile(axes: Axes, profile: Profile) -> None:
         # Shapes along the curve tell similar colours apart. Each solver has its own places.
         along = places[-1] * (np.arange(_SHAPES) + (at + 0.5) / len(ratios.T)) / _SHAPES
         reached = shares[np.searchsorted(place(steps), along, side="right") - 1]
-        axes.plot(along, reached, **look | {"linestyle": ""})
+        axes.plot(along, reached, lw=0, **look)
         own = np.array([count[at] for count in marks.values()], np.int64)
         if own.any():
             heights = shares[-1] + np.cumsum([0, *own]) / len(column)

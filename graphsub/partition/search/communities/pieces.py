@@ -36,8 +36,8 @@ def bridge_strays(level: Level, labels: Index, rng: np.random.Generator) -> Inde
         if not len(split):
             break
         for cluster in rng.permutation(split):
-            ends = first[labels[first] == cluster]
-            _bridge(level, labels, ends[np.argsort(-sizes[ends])], barred, rng)
+            if len(ends := first[labels[first] == cluster]) > 1:  # other paths may take some
+                _bridge(level, labels, ends[np.argsort(-sizes[ends])], barred, rng)
     return labels
 
 

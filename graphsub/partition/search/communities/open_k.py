@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from graphsub.arrays import Floats
 from graphsub.kernels.search.rows import Index
 from graphsub.partition.search.communities.merging import merge_down
 from graphsub.partition.search.communities.refinement import ClusterCost
@@ -27,14 +28,20 @@ def closings(level: Level, labels: Index, cost: ClusterCost) -> Iterator[tuple[L
     apart = np.bincount(level.tags.head, level.tags.weight, len(level.quota))[level.quota == 0]
     lowest = max(math.ceil(total / most), int(level.fixed.max()) + 1, int(apart.max(initial=1)))
     highest = min(level.n, int(total // least)) if least else level.n
-    # A cluster that has half the least size is filled up, and a smaller one is merged.
-    likeliest = np.count_nonzero(np.bincount(labels, level.size) >= least / 2)
-    counts = [int(likeliest) + change for change in CHANGES] + [lowest, highest]
+    likeliest = _count_after_merging(np.bincount(labels, level.size), least)
+    counts = [likeliest + change for change in CHANGES] + [lowest, highest]
     for k in dict.fromkeys(min(max(k, lowest), highest) for k in counts):
         # No cluster's population can fall below -1, so any of them may be left empty.
         limits = Limits(np.full(k, least), np.full(k, most), np.full(k, -1.0))
         closed = replace(level, count=np.sign(level.volume), limits=limits)
         yield closed, labels.copy() if k >= count else merge_down(closed, labels, k, cost)
+
+
+def _count_after_merging(sizes: Floats, least: float) -> int:
+    """Clusters of half the least size are filled up from smaller ones, and the rest make more."""
+    kept = sizes >= least / 2
+    left = sizes[~kept].sum() - np.maximum(least - sizes[kept], 0).sum()
+    return int(kept.sum()) + (int(left // least) if left > 0 else 0)
 
 
 def _least(level: Level) -> float:

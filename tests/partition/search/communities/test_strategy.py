@@ -130,6 +130,13 @@ def test_a_component_that_is_one_coarse_vertex_is_on_the_boundary_once(monkeypat
     assert np.bincount(searched(graph, 2, objective="modularity", imbalance=0.2)).max() <= 150
 
 
+def test_communities_far_below_the_least_size_are_not_merged_into_one():
+    ring = nx.ring_of_cliques(100, 5)
+    arcs = nx.community.modularity(ring, clusters(np.arange(500) // 100))
+    labels = searched(ring, objective="modularity", min_size=100)
+    assert nx.community.modularity(ring, clusters(labels)) >= arcs - 0.01
+
+
 def test_the_resolution_sets_the_size_of_communities():
     ring = nx.ring_of_cliques(30, 5)
     counts = [searched(ring, objective="modularity", resolution=r).max() + 1 for r in (0, 1, 3)]

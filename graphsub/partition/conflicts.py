@@ -46,7 +46,7 @@ class Ties:
         self._reasons = ["must be together"] * len(self.sets)
         if problem.fixed is not None:
             for cluster, members in _classes(problem.fixed):
-                self._add(members, f"are both fixed in cluster {cluster}")
+                self._add(members, f"are both fixed in cluster {problem.called(cluster)}")
         if (quotas := problem.quotas) is not None and quotas.binds_each:
             whole = quotas.eligible[quotas.budgets[quotas.eligible] == 0]
             kept = np.where(np.isin(quotas.group_of, whole), quotas.group_of, -1)
@@ -111,8 +111,8 @@ def _in_pairs(problem: Problem, ties: Ties) -> Iterator[str]:
         for at in np.flatnonzero(differ):
             u, v = pinned[at : at + 2]
             yield (
-                f"{ties.why(u, v)}, but {name(u)} is fixed in cluster {fixed[u]} and {name(v)} "
-                f"in cluster {fixed[v]}"
+                f"{ties.why(u, v)}, but {name(u)} is fixed in cluster {problem.called(fixed[u])} "
+                f"and {name(v)} in cluster {problem.called(fixed[v])}"
             )
     for members in problem.apart:
         if problem.k is not None and len(members) > problem.k:
@@ -160,8 +160,8 @@ def _in_sizes(problem: Problem, ties: Ties) -> Iterator[str]:
         for cluster, members in _classes(problem.fixed):
             if (load := loads[ties.blocks[members[0]]]) > sizes.rooms(k)[cluster] + sizes.slack:
                 yield (
-                    f"the vertices fixed in cluster {cluster} need {load:.12g} places, but "
-                    f"{_room(sizes, k, cluster)}"
+                    f"the vertices fixed in cluster {problem.called(cluster)} need {load:.12g} "
+                    f"places, but {_room(sizes, k, cluster)}"
                 )
     if problem.together and loads.max() > sizes.host_room(k) + sizes.slack:
         yield (

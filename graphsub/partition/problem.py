@@ -106,17 +106,18 @@ class Problem:
         """Return a vertex's name for a message."""
         return repr(label_text(self.function.names[vertex]))
 
-    def _called(self, cluster: int | np.integer) -> str:
+    def called(self, cluster: int | np.integer) -> str:
+        """Return a cluster's name for a message."""
         names = self.cluster_names or ()
         return label_text(names[int(cluster)] if cluster < len(names) else int(cluster))
 
     def _check_clusters(self, labels: Ints, k: int) -> str | None:
         if not (counts := np.bincount(labels, minlength=k)).all():
-            return f"cluster {self._called(counts.argmin())} is empty"
+            return f"cluster {self.called(counts.argmin())} is empty"
         if self.objective.uses_volume and self.k is not None:
             volumes = np.bincount(labels, self.function._require_graph("volume").degrees(), k)
             if not volumes.all():
-                return f"cluster {self._called(volumes.argmin())} holds only vertices without edges"
+                return f"cluster {self.called(volumes.argmin())} holds only vertices without edges"
         return None
 
     def _check_groups(self, labels: Ints, k: int) -> str | None:
@@ -143,7 +144,7 @@ class Problem:
         cluster = int(admitted.argmin())
         least, most = (np.broadcast_to(x, k)[cluster] for x in (self.sizes.least, self.sizes.most))
         return (
-            f"cluster {self._called(cluster)} has size {loads[cluster]:.12g}, outside the "
+            f"cluster {self.called(cluster)} has size {loads[cluster]:.12g}, outside the "
             f"bounds {least:.12g} to {most:.12g}"
         )
 
@@ -152,7 +153,7 @@ class Problem:
             return None
         return (
             f"{self.name(pair[0])} and {self.name(pair[1])} must be together, but are in clusters "
-            f"{self._called(labels[pair[0]])} and {self._called(labels[pair[1]])}"
+            f"{self.called(labels[pair[0]])} and {self.called(labels[pair[1]])}"
         )
 
     def _check_apart(self, labels: Ints, k: int) -> str | None:
@@ -160,7 +161,7 @@ class Problem:
             return None
         return (
             f"{self.name(pair[0])} and {self.name(pair[1])} must be apart, but are both in "
-            f"cluster {self._called(labels[pair[0]])}"
+            f"cluster {self.called(labels[pair[0]])}"
         )
 
     def _check_fixed(self, labels: Ints, k: int) -> str | None:
@@ -168,8 +169,8 @@ class Problem:
         if not len(moved := np.flatnonzero((self.fixed >= 0) & (self.fixed != labels))):
             return None
         return (
-            f"{self.name(moved[0])} is fixed in cluster {self._called(self.fixed[moved[0]])}, but "
-            f"is in cluster {self._called(labels[moved[0]])}"
+            f"{self.name(moved[0])} is fixed in cluster {self.called(self.fixed[moved[0]])}, but "
+            f"is in cluster {self.called(labels[moved[0]])}"
         )
 
     def _check_connected(self, labels: Ints, k: int) -> str | None:
@@ -177,7 +178,7 @@ class Problem:
         counts = piece_counts(edges, labels, k, skip_isolated=self.objective.uses_volume)
         if counts.max() <= 1:
             return None
-        cluster = self._called(counts.argmax())
+        cluster = self.called(counts.argmax())
         return f"cluster {cluster} is not connected: it has {counts.max()} components"
 
 
@@ -200,6 +201,7 @@ def resolve_problem(
     together: Any = None,
     apart: Any = None,
     fixed: Any = None,
+    cluster_names: Sequence[Hashable] | None = None,
     feasible: bool = True,
 ) -> Problem:
     """Check the arguments of `cluster` that say what is asked.
@@ -228,6 +230,7 @@ def resolve_problem(
         apart=resolve_sets(index, apart, "apart"),
         fixed=resolve_fixed(function, index, fixed, k),
         connected=bool(connected),
+        cluster_names=cluster_names,
     )
     if feasible:
         refuse_conflicts(problem)

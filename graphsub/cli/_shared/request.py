@@ -154,7 +154,7 @@ class Demands:
         asked = self.arguments(source, f, earlier[0])
         if self.fixed is not None:
             asked["fixed"] = fixed_slots(f, asked["fixed"], earlier[0])
-        return asked, earlier
+        return asked | {"cluster_names": earlier[0]}, earlier
 
 
 @dataclass(frozen=True)

@@ -146,8 +146,7 @@ def resolve_judged(
     needs_k = bounds[0] is not None or any(map(np.ndim, bounds)) or asked.get("fixed") is not None
     if k is None and (needs_k or kind is None or not kind.chooses_k):
         k = len(clusters)
-    problem = resolve_problem(f, k, groups, t, **asked, feasible=False)
-    return replace(problem, cluster_names=clusters), shown
+    return resolve_problem(f, k, groups, t, **asked, cluster_names=clusters, feasible=False), shown
 
 
 def fixed_slots(f: SetFunction, fixed: Any, clusters: Sequence[Hashable]) -> dict[Hashable, int]:

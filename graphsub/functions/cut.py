@@ -66,6 +66,7 @@ class CutFunction(SetFunction):
                 n, edges, np.ones(len(edges)) if values is None else values
             )
         self._hold(adjacency, names, attributes)
+        self._loops = int(np.count_nonzero(edges[:, 0] == edges[:, 1]))
         if is_instance(graph, "igraph", "Graph"):
             if "vertex_weights" in graph.attributes():
                 listed = np.atleast_1d(graph["vertex_weights"]).tolist()

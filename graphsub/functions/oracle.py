@@ -77,6 +77,8 @@ class SetFunction(ABC):
     _threaded = False
     # The most elements in one edge, for functions that have edges.
     _largest_edge = 2
+    # How many loops were dropped from a graph in memory.
+    _loops = 0
     # The vertex attributes that the instance's own file gives as vertex weights.
     _instance_weights: tuple[str, ...] = ()
     # All the file's vertices, where a component or a core of them was kept.

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from graphsub.arrays import Floats, Ints
-from graphsub.errors import InputError, check_choice, real_number
+from graphsub.errors import InputError, check_choice, real_number, warn
 from graphsub.functions.oracle import SetFunction
 from graphsub.rounding import ROUNDING
 
@@ -123,6 +123,8 @@ class _ByVolume(Objective):
                 f"the objective {self.name} divides by the weight of edges, and this graph's "
                 "total weight is 0"
             )
+        if f._loops:
+            warn(f"loops left out of the score, which igraph and networkx would count: {f._loops}")
 
     def _degrees(self, f: SetFunction) -> Floats:
         return f._require_graph(self.name).degrees()

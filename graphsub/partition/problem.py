@@ -1,8 +1,9 @@
 """A clustering request, resolved once: what is asked (`Problem`) and how to try (`Options`)."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from inspect import signature
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -236,6 +237,12 @@ def resolve_problem(
         refuse_conflicts(problem)
         warn_if_idle(quotas)
     return problem
+
+
+def check_demand_names(names: Collection[str], caller: str) -> None:
+    """Refuse, as Python would, a keyword that `caller` cannot pass on to `resolve_problem`."""
+    for name in set(names) - (signature(resolve_problem).parameters.keys() - {"t", "feasible"}):
+        raise TypeError(f"{caller}() got an unexpected keyword argument {name!r}")
 
 
 @dataclass(frozen=True, eq=False)

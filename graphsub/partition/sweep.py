@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from inspect import signature
 from typing import Any
 
 from graphsub.constraints.groups import GroupsLike
@@ -11,7 +10,14 @@ from graphsub.functions.cut import as_symmetric
 from graphsub.partition.conflicts import refuse_conflicts
 from graphsub.partition.knapsack.extreme_knapsack import ExtremeKnapsack
 from graphsub.partition.knapsack.relaxation import offer_relaxation
-from graphsub.partition.problem import Options, Problem, Progress, resolve_options, resolve_problem
+from graphsub.partition.problem import (
+    Options,
+    Problem,
+    Progress,
+    check_demand_names,
+    resolve_options,
+    resolve_problem,
+)
 from graphsub.partition.result import Incumbent
 from graphsub.partition.solve import certify, check_request, find, sharing
 from graphsub.results import Partition
@@ -75,8 +81,7 @@ def sweep(
         raise InputError("a sweep over t needs groups; say which group each vertex is in")
     if method == "lemma1":
         raise InputError("a sweep needs k clusters at each level, which lemma1 may not reach")
-    for name in demands.keys() - (signature(resolve_problem).parameters.keys() - {"t", "feasible"}):
-        raise TypeError(f"sweep() got an unexpected keyword argument {name!r}")
+    check_demand_names(demands, "sweep")
     loosest = resolve_problem(function, k, groups, levels[0], **demands)
     options = resolve_options(
         loosest,

@@ -155,6 +155,11 @@ def test_a_start_keeps_its_names_and_the_report_says_who_moves(line):
     text = run("cluster", line, "-k", 2, "--start", start, "--fixed", fixed, "-o", out).stdout
     assert [row["cluster"] for row in rows_of(out)] == ["west", "west", "east", "east"]
     assert ["east", "west", "1", "b"] in [row.split() for row in text.splitlines()]
+    apart = line.with_name("apart.txt")
+    apart.write_text("c d\n")
+    fixed.write_text("vertex,cluster\nc,east\nd,east\n")
+    refused = run("cluster", line, "-k", 2, "--start", start, "--fixed", fixed, "--apart", apart)
+    assert "are both fixed in cluster east" in refused.stderr
 
 
 def test_modularity_needs_no_k():

@@ -40,10 +40,18 @@ def test_no_price_is_negative_or_owed_to_a_partition_that_meets_the_demand(seed)
     problem = resolve_problem(graph, 4, imbalance=0.05, together=[[0, 1]], apart=[[2, 3]])
     result, without = solve_and_price(problem, Options(effort="fast", seed=seed))
     assert list(without) == ["sizes", "together", "apart"]
+    assert problem.cost(without["apart"]) <= result.value
     for kind, labels in without.items():
         assert not problem.without(kind).check(labels)
-        assert problem.cost(labels) <= result.value
-        assert problem.cost(labels) == result.value or problem.check(labels)
+        assert problem.cost(labels) >= result.value or problem.check(labels)
+
+
+def test_a_poor_partition_is_not_charged_to_its_demands():
+    ring, poor = nx.ring_of_cliques(4, 4), np.arange(16) % 2
+    report = gs.partition_report(ring, poor, apart=[[0, 5]], max_size=8, prices=True)
+    assert (report.prices["apart"].cost, report.prices["apart"].cut_weight) == (0, 2)
+    assert report.cut_weight == nx.cut_size(ring, range(0, 16, 2))
+    assert "A better partition meets the demands, with cut weight 2" in str(report)
 
 
 def test_without_time_there_is_a_result_and_no_price():

@@ -108,10 +108,14 @@ class PartitionReport:
         listed: Quotas | None = None,
         weights: Floats | None = None,
         without: Mapping[str, Ints | None] = {},
+        priced: Ints | None = None,
         start: tuple[Sequence[Hashable], Ints] | None = None,
         stability: Floats | None = None,
     ) -> None:
-        """Judge `labels` by `problem`. `solved` has a bound for it; `listed` are groups to show."""
+        """Judge `labels` by `problem`. `solved` has a bound for it; `listed` are groups to show.
+
+        Prices compare the partitions `without` each demand with `priced`, by default `labels`.
+        """
         f, count = problem.function, len(clusters)
         self._problem, self._solved, self._certified = problem, solved, certified
         numbered = all(isinstance(name, int) for name in clusters)
@@ -132,6 +136,7 @@ class PartitionReport:
         self._measure_ties()
         self._count_members(problem.quotas or listed)
         self._judge_groups()
+        self._priced = labels if priced is None else priced
         self.prices = {kind: self._price(free) for kind, free in without.items()}
         price = self.prices.get("groups")
         self.unconstrained_value = None if price is None else price.value
@@ -205,12 +210,13 @@ class PartitionReport:
         if free is None:
             return None
         problem, f = self._problem, self._problem.function
-        own, least = problem.cost(self.labels), problem.cost(free)
+        own, least = problem.cost(self._priced), problem.cost(free)
         if relative_gap(own, least) == 0:
-            return Price(0.0, 0.0, self.score, self.value, self.cut_weight)
+            free, cost, relative = self._priced, 0.0, 0.0
+        else:
+            cost, relative = own - least, (own - least) / abs(least) if least else math.inf
         value = float(f._cluster_values(free, int(free.max()) + 1).sum())
-        relative = (own - least) / abs(least) if least else math.inf
-        return Price(own - least, relative, problem.score(free), value, f._cut_weight(free))
+        return Price(cost, relative, problem.score(free), value, f._cut_weight(free))
 
     def _moves_from(self, clusters: Sequence[Hashable], labels: Ints) -> list[Move]:
         before, after = np.fromiter(clusters, object)[labels], self.clusters[self.labels]

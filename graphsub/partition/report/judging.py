@@ -16,8 +16,16 @@ from graphsub.functions.oracle import SetFunction
 from graphsub.names import label_text, some
 from graphsub.partition.labels import cluster_slots, numbered_clusters, padded
 from graphsub.partition.objectives import OBJECTIVES
-from graphsub.partition.problem import Options, Problem, resolve_options, resolve_problem
+from graphsub.partition.prices import Without, best_without
+from graphsub.partition.problem import (
+    Options,
+    Problem,
+    check_demand_names,
+    resolve_options,
+    resolve_problem,
+)
 from graphsub.partition.report.figures import PartitionReport
+from graphsub.partition.result import Incumbent
 from graphsub.partition.solve import bound_partition, check_request, find, sharing
 from graphsub.results import Partition
 
@@ -60,7 +68,7 @@ def partition_report(
     unconstrained
         A partition made without the groups, to price them against.
     prices
-        Whether to price each kind of demand, by a search without it that starts from `partition`.
+        Whether to price each kind of demand, by searches with and without it from `partition`.
     certify
         Whether to bound the optimum, which says how far `partition` can be from it.
     time_limit, seed
@@ -81,6 +89,7 @@ def partition_report(
     >>> report.groups, report.shares.round(2).tolist()
     (['a', 'b'], [[0.67, 0.33], [0.0, 1.0]])
     """
+    check_demand_names(demands, "partition_report")
     f = as_function(f)
     k = None if k is None else whole_number(k, "k", 1)
     clusters, labels = cluster_slots(f, partition, k)
@@ -95,7 +104,10 @@ def partition_report(
     else:
         problem, shown = resolve_judged(f, clusters, k, groups, t, demands)
     options = resolve_options(problem, time_limit=time_limit, seed=seed, certify=certify)
-    without = _searched_without(problem, options, labels) if prices else {}
+    without: Without = {}
+    if prices:
+        searched = _same(problem, answered)
+        shown["priced"], without = _priced(problem, options, labels, searched=searched)
     if unconstrained is not None:
         without["groups"] = _unconstrained(problem, unconstrained, len(clusters))
     if solved is not None and answered is not None:
@@ -170,16 +182,19 @@ def bounded(problem: Problem, options: Options, labels: Ints) -> Partition | Non
     return bound_partition(problem, options, labels)
 
 
-def _searched_without(problem: Problem, options: Options, labels: Ints) -> dict[str, Ints | None]:
+def _priced(
+    problem: Problem, options: Options, labels: Ints, *, searched: bool
+) -> tuple[Ints | None, Without]:
+    """Return the best labels found with all demands, and without each kind."""
     if broken := problem.check(labels):
         raise InputError(f"prices need a partition that meets the demands: {broken[0].message}")
     check_request(problem, options)
-    free, kinds = replace(options, certify=False), problem.demands
-    turns = len(kinds) + options.certify
-    return {
-        kind: find(problem.without(kind), sharing(free, 1 / (turns - done)), [labels])[0].labels
-        for done, kind in enumerate(kinds)
-    }
+    free = replace(sharing(options, 0.5 if options.certify else 1), certify=False)
+    best = Incumbent(problem, labels, problem.cost(labels))
+    if not searched:  # else its own faults would be charged to every demand
+        best = find(problem, sharing(free, 1 / (1 + len(problem.demands))), [labels])[0]
+    without = best_without(best, free)
+    return best.labels, without
 
 
 def _unconstrained(problem: Problem, partition: Any, count: int) -> Ints:

@@ -244,6 +244,9 @@ def why_groups_changed_nothing(quotas: Quotas | None) -> str | None:
 
 def _prices(report: PartitionReport) -> Iterator[str]:
     shown = measure(report._problem)
+    if report._priced is not report.labels:
+        best = shown.text(report._problem.score(report._priced))
+        yield f"A better partition meets the demands, with {shown.name} {best}; prices refer to it"
     for kind, price in report.prices.items():
         name, plural = DEMAND_NAMES[kind]
         without = f"without {'them' if plural else 'it'}"

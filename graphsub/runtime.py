@@ -102,12 +102,23 @@ class Deadline:
     def __init__(self, time_limit: float | None = None) -> None:
         seconds = math.inf if time_limit is None else real_number(time_limit, "time_limit")
         self._end = time.monotonic() + seconds
+        self._cancelled = threading.Event()
+
+    def part(self, share: float) -> "Deadline":
+        """Return the moment when this share of the remaining time is spent."""
+        part = Deadline(share * self.remaining)
+        part._cancelled = self._cancelled
+        return part
+
+    def cancel(self) -> None:
+        """Let the time run out now: here, in the whole that this is part of, and in its parts."""
+        self._cancelled.set()
 
     @property
     def remaining(self) -> float:
         """Seconds left: at least 0, and infinite without a limit."""
         stop_if_abandoned()
-        return max(0.0, self._end - time.monotonic())
+        return 0.0 if self._cancelled.is_set() else max(0.0, self._end - time.monotonic())
 
     @property
     def passed(self) -> bool:

@@ -168,7 +168,7 @@ class Certifier:
         problem, budget = self._problem, self._budget
         if problem.function.n <= budget.branching_vertices and branching.applies(problem):
             labels, value = branching.branch_and_bound(
-                problem, self._labels, self._part_of_time(0.3), budget.branching_work
+                problem, self._labels, self._deadline.part(0.3), budget.branching_work
             )
             self._offer_labels(labels)
             self._offer(value, "exact")
@@ -188,7 +188,7 @@ class Certifier:
         budget, thorough = self._budget, self._budget is BUDGETS["certify"]
         trees = float(np.clip(budget.tree_work / self._tree_cost, *budget.trees))
         if trees >= 2 * TREES_A_LANE:  # fewer would give next to nothing
-            self.pack_trees(min(trees / 4, 4000) if thorough else trees, self._part_of_time(0.25))
+            self.pack_trees(min(trees / 4, 4000) if thorough else trees, self._deadline.part(0.25))
         if not self.proved and isinstance(self._problem.function._edges(), Adjacency):
             self._by_eigenvalues()
         if thorough:
@@ -209,7 +209,7 @@ class Certifier:
                     self._offer(found[0], "eigenvalues", found[1])
             else:
                 known, steps = self.bound.value / self._per_weight, self._budget.eigenvalue_steps
-                deadline = self._part_of_time(0.7)
+                deadline = self._deadline.part(0.7)
                 if found := balanced_bound(problem, self._labels, known, steps, deadline):
                     self._offer_cut(found[0], "eigenvalues", found[1])
         except TooLarge as error:
@@ -249,6 +249,3 @@ class Certifier:
     def _note(self, limit: str) -> None:
         note = f"{limit}, so this input gets a weaker bound"
         self.bound = replace(self.bound, note=self.bound.note or note)
-
-    def _part_of_time(self, share: float) -> Deadline:
-        return Deadline(share * self._deadline.remaining)

@@ -130,7 +130,7 @@ def balanced_bound(
 ) -> tuple[float, Spectrum] | None:
     """Return a checked bound on the cut weight under size bounds, if it may beat `known`."""
     _check_size(problem)
-    relaxation, relaxing = BalancedRelaxation(problem, labels), Deadline(0.4 * deadline.remaining)
+    relaxation, relaxing = BalancedRelaxation(problem, labels), deadline.part(0.4)
     before = math.inf
     for taken in range(0, steps, STEPS_A_CHECK):
         relaxed = relaxation.improve(min(STEPS_A_CHECK, steps - taken), relaxing)
@@ -183,7 +183,7 @@ def _claims(
     matrix: Matrix, count: int, scale: float | None, deadline: Deadline
 ) -> Iterator[tuple[Spectrum, Floats]]:
     """Yield ever more cautious claims about the `count` lowest eigenvalues, and their floors."""
-    values, vectors, margin = _lowest(matrix, count, scale, Deadline(0.4 * deadline.remaining))
+    values, vectors, margin = _lowest(matrix, count, scale, deadline.part(0.4))
     dips = vectors[:, :-1] * np.sqrt(values[-1] - values[:-1])
     for _ in range(6):
         if deadline.passed or margin == math.inf:

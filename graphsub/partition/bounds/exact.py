@@ -1,10 +1,12 @@
 """Optimal partitions: which exact method takes which problem."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from graphsub.arrays import Ints
-from graphsub.errors import InputError
+from graphsub.errors import InputError, warn
 from graphsub.graphs.adjacency import Adjacency
 from graphsub.partition.bounds import branching, cheap_cuts
 from graphsub.partition.bounds.certify import Certifier
@@ -12,7 +14,6 @@ from graphsub.partition.bounds.subset_dp import MOST_ELEMENTS, OutOfTime, optima
 from graphsub.partition.objectives import Modularity, NormalizedCut
 from graphsub.partition.problem import Options, Problem
 from graphsub.rounding import relative_gap
-from graphsub.runtime import Deadline
 
 MOST_VARIABLES, MOST_BRANCHING_VERTICES = 100_000, 64
 # Up to here the subset DP is the quickest method for the cut of a graph too.
@@ -55,7 +56,8 @@ def solve_exactly(problem: Problem, options: Options, labels: Ints | None, bound
     """Improve feasible `labels`, if any, and a `bound` on the cost until they meet or time is up.
 
     No labels with an infinite bound prove that there is no feasible partition. With a finite bound
-    they say only that none was found in time.
+    they say only that none was found in time. Under the method ``"exact"``, Ctrl-C acts as the time
+    limit once there are labels.
 
     Notes
     -----
@@ -78,14 +80,30 @@ def solve_exactly(problem: Problem, options: Options, labels: Ints | None, bound
         methods = [_by_brief_branching, _by_listing] if is_cut else []
         methods += [_by_program, _among_near_ties]
     cost = math.inf if labels is None else problem.cost(labels)
+    if options.method != "exact" or labels is None:
+        options = replace(options, method="auto", on_bound=None)
     for method in methods:
         if bound == math.inf or (labels is not None and not relative_gap(cost, bound)):
             break
-        found, proved = method(problem, options, labels)
-        if found is not None and (value := problem.cost(found)) < cost:
-            labels, cost = found, value
-        bound = max(bound, proved)
+        with _until_interrupted(options):
+            if options.on_bound is not None and not options.deadline.passed:
+                options.on_bound(cost, bound)
+            found, proved = method(problem, options, labels)
+            if found is not None and (value := problem.cost(found)) < cost:
+                labels, cost = found, value
+            bound = max(bound, proved)
     return labels, min(bound, cost)
+
+
+@contextmanager
+def _until_interrupted(options: Options) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        if options.method != "exact":
+            raise
+        options.deadline.cancel()
+        warn("the exact method was interrupted; this is the best partition and bound so far")
 
 
 def _by_subsets(problem: Problem, options: Options, labels: Ints | None) -> Outcome:
@@ -134,15 +152,16 @@ def _by_program(problem: Problem, options: Options, labels: Ints | None) -> Outc
 
     if labels is None or not (problem.sizes or problem.objective.uses_volume):
         return solve_program(problem, labels, options.deadline)
-    certifier = Certifier(problem, replace(options, certify=True, on_bound=None), labels, -math.inf)
-    if problem.objective.uses_volume:
-        certifier.solve_triangles()
-        rows = certifier.bound.certificate or ()
-    else:
-        trees = max(FEWEST_TREES, TREES_A_VERTEX * problem.function.n)
-        certifier.pack_trees(trees, Deadline(0.8 * options.deadline.remaining))
-        rows = certifier.packing.parts if certifier.packing else ()
-    if certifier.proved:
-        return labels, certifier.bound.value
-    found, proved = solve_program(problem, labels, options.deadline, rows)
+    certifier = Certifier(problem, replace(options, certify=True), labels, -math.inf)
+    found, proved = None, -math.inf
+    with _until_interrupted(options):
+        if problem.objective.uses_volume:
+            certifier.solve_triangles()
+            rows = certifier.bound.certificate or ()
+        else:
+            trees = max(FEWEST_TREES, TREES_A_VERTEX * problem.function.n)
+            certifier.pack_trees(trees, options.deadline.part(0.8))
+            rows = certifier.packing.parts if certifier.packing else ()
+        if not certifier.proved:
+            found, proved = solve_program(problem, labels, options.deadline, rows)
     return found, max(proved, certifier.bound.value)

@@ -128,6 +128,22 @@ def test_running_out_of_time_is_no_proof_that_there_is_none(n):
     assert solve_exactly(problem, Options(deadline=Deadline(0)), None, 0.0) == (None, 0.0)
 
 
+def test_ctrl_c_keeps_the_partition_and_the_bound_and_ends_the_time():
+    problem = resolve_problem(nx.random_regular_graph(5, 200, seed=0), 2, imbalance=0)
+    start, whole, seen = np.arange(200) % 2, Deadline(), []
+
+    def press(cost, bound):
+        seen.append(bound)
+        if bound > 0:
+            raise KeyboardInterrupt
+
+    options = Options(method="exact", deadline=whole.part(0.5), on_bound=press)
+    with pytest.warns(gs.InputWarning, match="interrupted"):
+        labels, bound = solve_exactly(problem, options, start, 0.0)
+    assert (labels is start, whole.passed) == (True, True)
+    assert bound == max(seen) > 0
+
+
 def test_large_requests_are_refused_before_any_work():
     f = gs.OracleFunction(19, lambda s: len(s) * (19 - len(s)), symmetric=True)
     with pytest.raises(gs.InputError, match="at most 18 elements"):

@@ -70,18 +70,18 @@ class LeastCut:
         """Partition; under quotas, once more with the cores that a rough partition suggests."""
         if not len(level.quota):
             return self._partition(level, rng)
+        if not level.quota.any():
+            return self.refine(level, self._partition(self._mostly_untagged(level, rng), rng), rng)
         labels = LeastCut("fast", self._deadline)._partition(_untagged(level), rng)
         held = level.state(labels).held.reshape(len(level.quota), -1).max(axis=1)
         if (held >= level.quota).all():
-            return self.recombine(level, [self.refine(level, labels, rng)], rng)
+            return self.recombine(level, [labels], rng)
         image, count = core_image(level, labels, rng)
         cores = level.contracted(image, count, coarse=count > SMALL)
         if count <= SMALL and (packed := self._packed(cores, rng)) is not None:
             return self.refine(level, packed[image], rng)
-        # Parting a pair is mostly cheaper among single vertices than among coarse ones.
-        if self.starts == 1 or rng.random() < 0.75:
-            cores = _untagged(cores)
-        return self.refine(level, self._partition(cores, rng)[image], rng)
+        labels = self._partition(self._mostly_untagged(cores, rng), rng)
+        return self.refine(level, labels[image], rng)
 
     def recombine(self, level: Level, parents: list[Index], rng: np.random.Generator) -> Index:
         if len(parents) == 1:  # coarsening would lose what is good in a rough start
@@ -120,6 +120,10 @@ class LeastCut:
         if (repaired := repair(level, labels, rng)) is not None:
             Refiner(level, repaired, rng, self._deadline).fm(FM_PASSES)
         return repaired
+
+    def _mostly_untagged(self, level: Level, rng: np.random.Generator) -> Level:
+        """Parting a pair is mostly cheaper among single vertices than among coarse ones."""
+        return _untagged(level) if self.starts == 1 or rng.random() < 0.75 else level
 
     def _packed(self, cores: Level, rng: np.random.Generator) -> Index | None:
         """Return the best of some annealed restarts. A few heavy cores are a matter of packing."""

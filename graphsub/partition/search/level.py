@@ -86,7 +86,9 @@ class Level:
     def skewed(self) -> bool:
         """Whether some vertices have far more neighbours than most, as in a social network."""
         degree = np.diff(self.graph.start).astype(np.float64)
-        return bool(self.n * np.square(degree).sum() > (SKEWED * len(self.graph.head)) ** 2)
+        if self.has_fixed:  # those of one cluster have been merged into a hub
+            degree = degree[self.fixed < 0]
+        return bool(len(degree) * (degree @ degree) > (SKEWED * degree.sum()) ** 2)
 
     def adjacency(self) -> Adjacency:
         start, head, weight = self.graph

@@ -70,7 +70,7 @@ def _layout(fields: Fields) -> tuple[Fields, list[str], list[str]] | None:
                 return body, above, side
             warn(f"{fields.path}: {side[-1]!r} is taken for a summary and left out")
             return body[:-1], above[:-1], side[:-1]
-        if not top[0] and side in (NumberNames(np.arange(1, height) - base) for base in (0, 1)):
+        if not top[0] and any(side == NumberNames(np.arange(1, height) - base) for base in (0, 1)):
             return body, above, []  # pandas and R number the rows that have no names
         if not top[0] and 2 * len(odd := sorted(set(above) ^ set(side))) < height > 4:
             raise fields.fault(0, f"in this matrix, {odd[0]!r} names a row or a column, not both")

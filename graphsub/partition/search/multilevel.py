@@ -40,6 +40,10 @@ LOOSE, PROMISING = 1.5, 2.0
 # A round of recombination pays if it leaves less than this share of the cut. Such rounds go on up
 # to so many times the usual number.
 PAYS, OVERTIME = 0.994, 3
+# A run's time grows about as the root of its cut. So where demands multiply the cut by r, the
+# default effort makes at most this many runs and children, over the root of r. It makes fewer after
+# a search without groups.
+JOBS, JOBS_AFTER_FREE = 13, 8
 # Sums lose edges that are lighter than the heaviest by much more than this.
 WEIGHT_RANGE = 1e4
 
@@ -201,14 +205,20 @@ class _Search:
             packed = pack_components(task.level, self._rng, self._deadline)
             if packed is not None:
                 population.add(packed, cycles=0)
+        runs, spare = self._strategy.starts, math.inf
         if not self._is_perfect(population):
+            if self._may_thicken(task.level):
+                population.start(1)
+                spare = self._affordable(population.cost) - 1
+                runs = int(min(runs - 1, spare))
             for labels in [*map(task.inward, starts), *self._engine_starts(task.level)]:
-                population.add(labels)
-            population.start(self._strategy.starts)
-            self._try_special_starts(population)
+                population.add(labels, cycles=int(spare > runs))
+            population.start(runs)
+            if spare > runs:
+                self._try_special_starts(population)
         while self._plain_cut and _clip(population):
             population.start(self._strategy.starts)
-        self._breed(population, endless=last and self._endless)
+        self._breed(population, (spare - runs) / 2, endless=last and self._endless)
         if not population.members:
             return None
         self._runs = [task.outward(labels) for labels in population.runs]
@@ -216,14 +226,32 @@ class _Search:
         self.offer(best)
         return best
 
-    def _breed(self, population: Population, *, endless: bool) -> None:
+    def _may_thicken(self, level: Level) -> bool:
+        """Whether demands may put far more vertices on the boundary than a free cut has."""
+        demanding = len(level.quota) or level.has_fixed or self._problem.together
+        if not demanding or self._options.effort != "default":
+            return False
+        return isinstance(self._strategy, LeastCut) and not self._whole.skewed
+
+    def _affordable(self, cost: float) -> float:
+        """Return how many runs and children fit the default effort, if one run costs `cost`."""
+        if cost == math.inf or self._deadline.passed:
+            return math.inf
+        free = replace(self._whole, fixed=np.full(self._whole.n, -1, np.int32))
+        least = free.cut(LeastCut("fast", self._deadline).start(free, self._rng))
+        least = max(least, math.sqrt(free.n) * free.mean_weight)  # a run's fixed cost
+        quotas = self._problem.quotas
+        jobs = JOBS if quotas is None or quotas.require_all else JOBS_AFTER_FREE
+        return max(1, int(jobs * math.sqrt(least / max(cost, least))))
+
+    def _breed(self, population: Population, most_rounds: float, *, endless: bool) -> None:
         """Make the strategy's rounds of recombination, and a few more for as long as they pay."""
         rounds, before = self._strategy.cycles, math.inf
         for done in itertools.count():
             if not population.members or self._is_perfect(population) or self._deadline.passed:
                 return
             pays = self._plain_cut and done < OVERTIME * rounds and population.cost < PAYS * before
-            if done >= rounds and not (pays or endless):
+            if done + 1 > most_rounds or (done >= rounds and not (pays or endless)):
                 return
             before = population.cost
             population.recombine(fresh=done >= rounds and not pays)

@@ -197,6 +197,15 @@ def test_groups_that_fill_every_cluster_are_packed(monkeypatch):
     assert len(set(zip(groups, labels, strict=True))) == 12
 
 
+def test_demands_that_multiply_the_cut_get_fewer_runs():
+    f, rng = gs.CutFunction(nx.grid_2d_graph(40, 40)), np.random.default_rng(0)
+    runs = []
+    for groups in np.arange(1600) // 20, rng.integers(80, size=1600):
+        problem = resolve_problem(f, 4, groups, 0.9, require="all", imbalance=0.03)
+        runs.append(len(multilevel.search(problem, Options()).runs))
+    assert runs[0] == 4 > runs[1]
+
+
 def test_a_failure_says_whether_it_is_proved(monkeypatch):
     f = gs.CutFunction(nx.path_graph(20))
     odd_cycle = [[v, (v + 1) % 5] for v in range(5)]

@@ -145,7 +145,7 @@ def lovasz_bregman(
 def mean_order(scores: ArrayLike, weights: ArrayLike | None = None) -> Ints:
     """Return the order, best first, of least total divergence from the rows of `scores`.
 
-    By Theorem 4.1 it sorts their mean, whatever the submodular function. Ties go to the lower index.
+    By Theorem 4.1 it sorts their mean, for every submodular function. Ties go to the lower index.
 
     Parameters
     ----------

@@ -115,7 +115,7 @@ class CooperativeCut(SetFunction):
         self._ends, self.m, self.directed = edges, len(edges), bool(directed)
         self.cost = _checked_cost(cost, self.m)
         inside, outside = _checked_vertex_costs(vertex_costs, self.n)
-        # Every set pays each vertex's lesser cost. The rest is its unary term: positive favours the set.
+        # Every set pays each vertex's lesser cost. A positive rest favours the set.
         self._base = float(np.minimum(inside, outside).sum())
         self._unary: Floats = outside - inside
         self._has_unary = bool(self._unary.any())
@@ -157,7 +157,7 @@ class CooperativeCut(SetFunction):
         if isinstance(self.cost, ClassCost):
             weights = self.cost._weights[0, cut]
         else:
-            weights = np.array([self.cost([edge]) for edge in cut]) - self.cost._empty_value()
+            weights = np.array([self.cost([e]) for e in cut.tolist()]) - self.cost._empty_value()
         return self._named_edges(ends[:, 0], ends[:, 1], weights)
 
     def _vertex_cost(self, side: Mask) -> float:

@@ -16,7 +16,7 @@ def count_arcs(edges: Index, start: Index) -> bool:
 
     Return whether the edges are sorted and all point the same way, which rules out repeats.
     """
-    previous, is_sorted, rising = -1, True, 0
+    previous, is_sorted, rising = np.int64(-1), np.bool_(True), 0
     for e in range(len(edges)):
         u, v = edges[e, 0], edges[e, 1]
         key = np.int64(u) << 32 | np.int64(v)

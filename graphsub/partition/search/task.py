@@ -89,7 +89,7 @@ def _neighbourhoods(nets: Incidence) -> Adjacency:
     pairs, weights = [], []
     for reach in range(1, NET_REACH + 1):
         at = np.flatnonzero(size >= 2 * reach)
-        onward = first[at] + (at - first[at] + reach) % size[at]
+        onward = (first[at] + (at - first[at] + reach) % size[at]).astype(np.intp)
         pairs.append(np.column_stack([pins[at], pins[onward]]))
         # Opposite pins meet twice.
         weights.append(nets.weight[net[at]] / (size[at] - 1) / (1 + (size[at] == 2 * reach)))

@@ -28,7 +28,7 @@ def closings(level: Level, labels: Index, cost: ClusterCost) -> Iterator[tuple[L
     apart = np.bincount(level.tags.head, level.tags.weight, len(level.quota))[level.quota == 0]
     lowest = max(math.ceil(total / most), int(level.fixed.max()) + 1, int(apart.max(initial=1)))
     highest = min(level.n, int(total // least)) if least else level.n
-    likeliest = _count_after_merging(np.bincount(labels, level.size), least)
+    likeliest = _count_after_merging(np.bincount(labels, level.size).astype(np.float64), least)
     counts = [likeliest + change for change in CHANGES] + [lowest, highest]
     for k in dict.fromkeys(min(max(k, lowest), highest) for k in counts):
         # No cluster's population can fall below -1, so any of them may be left empty.

@@ -11,14 +11,6 @@ from graphsub.functions.cut import CutFunction
 from graphsub.names import check_distinct
 
 
-def find_titles(records: Records, wanted: str | Sequence[str | int]) -> list[str]:
-    """Return the titles of columns that are given by title or number, perhaps joined by commas."""
-    titles = records.titles
-    if isinstance(wanted, str):
-        wanted = [wanted] if wanted in titles else [part.strip() for part in wanted.split(",")]
-    return [t if t in titles else titles[records.table.find(t)] for t in map(str, wanted)]
-
-
 def similarities(
     records: Records,
     grouping: Sequence[str] = (),
@@ -30,8 +22,8 @@ def similarities(
 ) -> CutFunction:
     """Return the records' graph. The `grouping` columns, and that of `names`, are no features."""
     rows, cells = records.rows, records.values()
-    naming = [] if names is None else find_titles(records, names)[:1]
-    used = None if columns is None else find_titles(records, columns)
+    naming = [] if names is None else records.find(names)[:1]
+    used = None if columns is None else records.find(columns)
     named = cells.pop(naming[0]) if naming and naming[0] not in grouping else None
     try:
         encoded = encode_records(cells, used, exclude=grouping, place=lambda i: f"row {rows[i]}")

@@ -16,11 +16,11 @@ def count_arcs(edges: Index, start: Index) -> bool:
 
     Return whether the edges are sorted and all point the same way, which rules out repeats.
     """
-    previous, is_sorted, rising = np.int64(-1), np.bool_(True), 0
+    previous, is_sorted, rising = np.int64(-1), True, 0
     for e in range(len(edges)):
         u, v = edges[e, 0], edges[e, 1]
         key = np.int64(u) << 32 | np.int64(v)
-        previous, is_sorted, rising = key, is_sorted & (key > previous), rising + (u < v)
+        previous, is_sorted, rising = key, is_sorted & bool(key > previous), rising + (u < v)
         start[np.uint64(u) + np.uint64(2)] += u != v
         start[np.uint64(v) + np.uint64(2)] += u != v
     total = np.uint32(0)

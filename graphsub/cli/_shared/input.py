@@ -116,35 +116,18 @@ class Input:
         return read_function(self.file, **self.reading())
 
     def _similarities(self, groups: str | None) -> SetFunction:
-        from graphsub.estimators.records import encode_records
-        from graphsub.estimators.similarity import neighbour_graph
-        from graphsub.formats.files import refusal
-        from graphsub.names import check_distinct
+        from graphsub.estimators.record_files import similarities
 
-        rows, cells = self.records.rows, self.records.values()
-        grouping = [] if groups is None or Path(groups).is_file() else self._titles(groups)
-        naming = [] if self.names is None else self._titles(self.names)[:1]
-        columns = None if self.columns is None else self._titles(self.columns)
-        names = cells.pop(naming[0]) if naming and naming[0] not in grouping else None
-        try:
-            encoded = encode_records(
-                cells, columns, exclude=grouping, place=lambda i: f"row {rows[i]}"
+        grouping = [] if groups is None or Path(groups).is_file() else self.records.find(groups)
+        with progress_bar("neighbours") as update:
+            return similarities(
+                self.records,
+                grouping,
+                columns=self.columns,
+                names=self.names,
+                neighbors=self.neighbors,
+                progress=update,
             )
-            with progress_bar("neighbours") as update:
-                f = neighbour_graph(
-                    encoded, 10 if self.neighbors is None else self.neighbors, update
-                )
-            if naming:
-                f.names = names or cells[naming[0]]
-                check_distinct(f.names)
-        except InputError as error:
-            raise refusal(self.file, None, str(error)) from None
-        return f
-
-    def _titles(self, text: str) -> list[str]:
-        titles = self.records.titles
-        wanted = [text] if text in titles else [part.strip() for part in text.split(",")]
-        return [t if t in titles else titles[self.records.table.find(t)] for t in wanted]
 
     def listed(self) -> EdgeList:
         """Read the file's edges as they are listed, with loops, repeats and attributes."""
@@ -165,7 +148,7 @@ class Input:
                 raise InputError(f"{'--group-column' if column else '--na'} applies to --groups")
             return None
         if self.is_records and not Path(groups).is_file():
-            groups = ",".join(self._titles(str(groups)))
+            groups = ",".join(self.records.find(str(groups)))
         return find_groups(f, groups, column, self.encoding, self.na)
 
     def clusters(self, f: SetFunction, path: Path, column: str | None = None) -> Clusters:
@@ -179,7 +162,7 @@ class Input:
             titles = table.records.titles
             if len(table.records.rows) == f.n and titles[:-1] != ["vertex"] and len(titles) > 1:
                 last = titles[-1] if self.records.table.header is None else None
-                title = table._titles(column or last or newest_title("cluster", titles))[0]
+                title = table.records.find(column or last or newest_title("cluster", titles))[0]
                 return number_clusters(path, f.names, table.records.aligned(title, self.records))
         return read_clusters(path, f, column, self.encoding)
 

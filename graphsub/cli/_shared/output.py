@@ -11,7 +11,6 @@ from typing import Annotated, Any
 import typer
 
 from graphsub.errors import InputWarning
-from graphsub.names import visible
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 SeedOption = Annotated[int, typer.Option(help="Seed of the random choices.", metavar="N")]
@@ -32,6 +31,8 @@ def option(help: str, metavar: str, *names: str) -> Any:
 
 def say(text: str = "", *, err: bool = False) -> None:
     """Print one line of plain text."""
+    from graphsub.names import visible
+
     typer.echo(visible(text), err=err)
 
 
@@ -70,6 +71,8 @@ def print_table(
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
+
+    from graphsub.names import visible
 
     table = Table(box=None, pad_edge=False)
     for column, title in enumerate(header):

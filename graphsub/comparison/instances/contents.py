@@ -85,14 +85,14 @@ def is_records(reading: Mapping[str, Any]) -> bool:
 
 def _read_records(instance: Instance) -> tuple[Instance, SetFunction]:
     """Return the instance with the titles of its groups' columns, and the rows' graph."""
-    from graphsub.estimators.record_files import find_titles, similarities
+    from graphsub.estimators.record_files import similarities
 
     layout, choices = (
         {name: x for name, x in instance.reading.items() if name in own} for own in RECORD_OPTIONS
     )
     records, grouping = read_records(instance.file.path, Options(**layout)), []
     if instance.groups_name is not None and "groups" not in instance.attached:
-        grouping = find_titles(records, instance.groups_name)
+        grouping = records.find(instance.groups_name)
         instance = replace(instance, groups_name=",".join(grouping))
     return instance, similarities(records, grouping, **choices)
 

@@ -7,7 +7,7 @@ import logging
 import re
 from codecs import BOM_UTF8
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -58,6 +58,13 @@ class Records:
     def rows(self) -> list[int]:
         """The line or the sheet's row on which each record stands."""
         return list(self.table.rows.lines.tolist())
+
+    def find(self, wanted: str | Sequence[str | int]) -> list[str]:
+        """Return the titles of columns given by title or number, perhaps joined by commas."""
+        titles = self.titles
+        if isinstance(wanted, str):
+            wanted = [wanted] if wanted in titles else [part.strip() for part in wanted.split(",")]
+        return [t if t in titles else titles[self.table.find(t)] for t in map(str, wanted)]
 
     def values(self) -> dict[str, list[str | None]]:
         """Return each column's cells as text, with ``None`` for an empty one."""

@@ -49,22 +49,32 @@ def stop_if_abandoned() -> None:
 
 
 def parallel_map(
-    task: Callable[[Item], Result], items: Iterable[Item], *, threaded: bool = True
+    task: Callable[[Item], Result],
+    items: Iterable[Item],
+    *,
+    threaded: bool = True,
+    on_result: Callable[[], None] = lambda: None,
 ) -> list[Result]:
     """Return ``[task(item) for item in items]``, computed on the allowed threads.
 
-    Pass ``threaded=False`` for work that is tiny or calls a user's Python code.
+    Pass ``threaded=False`` for work that is tiny or calls a user's Python code. `on_result` is
+    called after each item, on the caller's thread.
     """
+
+    def counted(result: Result) -> Result:
+        on_result()
+        return result
+
     items = list(items)
     workers = min(thread_count(), len(items))
     if not threaded or workers < 2 or hasattr(_worker, "abandoned"):
-        return [task(item) for item in items]
+        return [counted(task(item)) for item in items]
     abandoned = threading.Event()
     pool = ThreadPoolExecutor(
         workers, initializer=setattr, initargs=(_worker, "abandoned", abandoned)
     )
     try:
-        return [_result(future) for future in [pool.submit(task, item) for item in items]]
+        return [counted(_result(future)) for future in [pool.submit(task, item) for item in items]]
     finally:
         abandoned.set()
         pool.shutdown(wait=False, cancel_futures=True)

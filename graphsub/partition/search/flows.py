@@ -81,7 +81,7 @@ class _Borders:
             if value >= present * (1 - 1e-9):
                 return False
             joins = side * 1.0 - was_source
-            gained, members = float(joins @ size), float(joins @ level.count[inside])
+            gained, members = (joins * size).sum(), (joins * level.count[inside]).sum()
             if gained > max(most_gained, 0):
                 free[1] = int(0.7 * (np.flatnonzero(joins > 0)[-1] - middle))
                 terminal[middle + free[1] :] = -np.inf

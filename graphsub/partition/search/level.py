@@ -88,7 +88,8 @@ class Level:
         degree = np.diff(self.graph.start).astype(np.float64)
         if self.has_fixed:  # those of one cluster have been merged into a hub
             degree = degree[self.fixed < 0]
-        return bool(len(degree) * (degree @ degree) > (SKEWED * degree.sum()) ** 2)
+        # Not a dot product: that wakes BLAS's threads, which then spin on the search's cores.
+        return bool(len(degree) * np.square(degree).sum() > (SKEWED * degree.sum()) ** 2)
 
     def adjacency(self) -> Adjacency:
         start, head, weight = self.graph
@@ -131,7 +132,7 @@ class Level:
         net = np.repeat(np.arange(len(nets.weight)), np.diff(nets.pin_start))
         cells = np.sort(net * k + labels[nets.pin])
         met = np.bincount(cells[np.diff(cells, prepend=-1) > 0] // k, minlength=len(nets.weight))
-        return float(nets.weight @ ((met > 1) * nets.once + (met - 1) * nets.each))
+        return float((nets.weight * ((met > 1) * nets.once + (met - 1) * nets.each)).sum())
 
     @cached_property
     def components(self) -> tuple[Index, int]:

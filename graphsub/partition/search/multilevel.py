@@ -213,9 +213,10 @@ class _Search:
                 runs = int(min(runs - 1, spare))
             for labels in [*map(task.inward, starts), *self._engine_starts(task.level)]:
                 population.add(labels, cycles=int(spare > runs))
-            population.start(runs)
-            if spare > runs:
-                self._try_special_starts(population)
+            # The first runs show which special starts are worth refining beside the others.
+            population.start((runs + 1) // 2)
+            rough = self._special_starts(population) if spare > runs else []
+            population.start(runs // 2, rough, cycles=1 if self._options.effort == "fast" else 3)
         while self._plain_cut and _clip(population):
             population.start(self._strategy.starts)
         self._breed(population, (spare - runs) / 2, endless=last and self._endless)
@@ -256,19 +257,20 @@ class _Search:
             before = population.cost
             population.recombine(fresh=done >= rounds and not pays)
 
-    def _try_special_starts(self, population: Population) -> None:
+    def _special_starts(self, population: Population) -> list[Index]:
         level, fast = population.level, self._options.effort == "fast"
         if not self._plain_cut or self._is_perfect(population) or not level.graph.head.size:
-            return
+            return []
         most, total = level.limits.most, level.size.sum()
         loose = most.max() >= (total if level.n <= SMALL else LOOSE * total / len(most))
         loose &= level.n > SMALL or self._problem.sizes is not None
+        found = []
         for find in [core_first] * (level.n > SMALL) + [behind_bridges] * bool(loose):
             if self._deadline.passed or (labels := find(level)) is None:
                 continue
             if level.cut(labels) < (1.15 if fast else PROMISING) * population.cost:
-                labels = np.where(level.fixed >= 0, level.fixed, labels).astype(np.uint32)
-                population.add(labels, cycles=1 if fast else 3)
+                found.append(np.where(level.fixed >= 0, level.fixed, labels).astype(np.uint32))
+        return found
 
     def _is_perfect(self, population: Population) -> bool:
         return self._plain_cut and population.cost == 0

@@ -9,7 +9,7 @@ import numpy as np
 from graphsub.kernels.search.rows import Index
 from graphsub.partition.search.level import Level
 from graphsub.partition.search.strategy import Strategy
-from graphsub.runtime import Deadline, parallel_map, thread_count
+from graphsub.runtime import Deadline, parallel_map
 
 # Below this many vertices and arcs, threads cost more than they save.
 THREADED_WORK = 20_000
@@ -53,20 +53,13 @@ class Population:
 
     def add(self, labels: Index, *, cycles: int = 1) -> None:
         """Take in `labels`, repaired if need be, after up to so many V-cycles."""
-        found = self._finished(labels.copy(), self._rng)
-        for _ in range(cycles):
-            if found is None or self._deadline.passed:
-                break
-            cycled = self._recombined([found.labels], self._rng)
-            found = cycled if cycled is not None and cycled.cost < found.cost else found
-            if found.cost > HOPELESS * self.cost:
-                break
-        self._keep([found])
+        self._keep([self._improved(labels, cycles, self._rng)])
 
-    def start(self, count: int) -> None:
-        """Make `count` independent runs."""
-        found = self._all([self._run] * count)
-        self.runs += [member.labels for member in found if member is not None]
+    def start(self, count: int, rough: Sequence[Index] = (), *, cycles: int = 1) -> None:
+        """Make `count` independent runs, and beside them `add` each of the `rough` labels."""
+        jobs: list[Job] = [partial(self._improved, labels, cycles) for labels in rough]
+        found = self._all(jobs + [self._run] * count)
+        self.runs += [member.labels for member in found[len(rough) :] if member is not None]
         self._keep(found)
 
     def recombine(self, *, fresh: bool = False) -> None:
@@ -85,7 +78,7 @@ class Population:
             jobs.append(partial(self._recombined, [members[i].labels for i in parents]))
         if fresh:
             jobs[0] = partial(self._refreshed, members[0])
-        for (parent, _), child in zip(pairs, self._all(jobs), strict=False):
+        for (parent, _), child in zip(pairs, self._all(jobs), strict=True):
             if child is not None and child.cost <= members[parent].cost:
                 members[parent] = child
         self._keep([])
@@ -96,17 +89,29 @@ class Population:
 
     def _all(self, jobs: Sequence[Job]) -> list[Member | None]:
         """Run the jobs, but none after the deadline once there is a partition to return."""
-        calls = [
-            partial(job, rng) for job, rng in zip(jobs, self._rng.spawn(len(jobs)), strict=True)
-        ]
-        width = thread_count() if self.level.work > THREADED_WORK else 1
-        found: list[Member | None] = []
-        for at in range(0, len(calls), width):
-            if self._deadline.passed and (self.members or any(found)):
+        answered = bool(self.members)
+
+        def run(call: tuple[Job, np.random.Generator]) -> Member | None:
+            nonlocal answered
+            if answered and self._deadline.passed:
+                return None
+            if (found := call[0](call[1])) is not None:
+                answered = True
+            return found
+
+        calls = zip(jobs, self._rng.spawn(len(jobs)), strict=True)
+        threaded = self.level.work > THREADED_WORK
+        return parallel_map(run, calls, threaded=threaded, on_result=lambda: self._advance(1))
+
+    def _improved(self, labels: Index, cycles: int, rng: np.random.Generator) -> Member | None:
+        found = self._finished(labels.copy(), rng)
+        for _ in range(cycles):
+            if found is None or self._deadline.passed:
                 break
-            batch = calls[at : at + width]
-            found += parallel_map(lambda call: call(), batch)
-            self._advance(len(batch))
+            cycled = self._recombined([found.labels], rng)
+            found = cycled if cycled is not None and cycled.cost < found.cost else found
+            if found.cost > HOPELESS * self.cost:
+                break
         return found
 
     def _finished(self, labels: Index, rng: np.random.Generator) -> Member | None:

@@ -6,7 +6,9 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import TypeVar
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any, TypeVar
 
 from graphsub.errors import real_number, whole_number
 
@@ -24,7 +26,7 @@ def set_threads(count: int | None) -> None:
     ----------
     count
         ``None`` restores the default: ``GRAPHSUB_THREADS`` if that environment variable is set,
-        else every core that the process may run on. Results do not depend on the count.
+        else every core that the process may run on. Answers do not depend on the count.
     """
     global _allowed_threads
     _allowed_threads = None if count is None else whole_number(count, "the thread count", 1)
@@ -39,6 +41,21 @@ def thread_count() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def blas_threads(*, threaded: bool) -> AbstractContextManager[object]:
+    """Hold BLAS to the allowed threads, or to one, as waking them outlasts a small product."""
+    if threading.current_thread() is not threading.main_thread():
+        return nullcontext()  # the limit is the whole process's, so only one thread may set it
+    return _blas().limit(limits=thread_count() if threaded else 1)  # type: ignore[no-any-return]
+
+
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401  (SciPy has a BLAS of its own, which must be loaded by now)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
 
 
 def stop_if_abandoned() -> None:

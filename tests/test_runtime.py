@@ -7,6 +7,7 @@ import threading
 import time
 
 import pytest
+from threadpoolctl import threadpool_info
 
 import graphsub as gs
 from graphsub import runtime
@@ -185,3 +186,13 @@ def test_help_imports_nothing_heavy():
 
 def test_every_public_name_loads_and_has_a_docstring():
     assert [name for name in gs.__all__ if not getattr(gs, name).__doc__] == []
+
+
+def test_blas_is_held_to_the_allowed_threads_and_then_released(two_threads):
+    def counts():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with runtime.blas_threads(threaded=True):
+        with runtime.blas_threads(threaded=False):
+            assert counts() == {1}
+        assert counts() == {2}

@@ -17,11 +17,12 @@ from graphsub.partition.bounds.unbounded import plain_bound
 from graphsub.partition.objectives import Cut, Modularity
 from graphsub.partition.problem import Options, Problem
 from graphsub.rounding import relative_gap
-from graphsub.runtime import Deadline, thread_count
+from graphsub.runtime import Deadline, blas_threads, thread_count
 
 # A tree's cost is counted in units of a few nanoseconds. Below SMALL, the default effort's bound
 # takes only milliseconds, so it is computed even when the time is up.
 SMALL = 40_000
+THREADED_ROWS = 2000  # smaller eigenproblems are quicker on one thread
 MOST_LANES = 8
 # The most tree work between two reports of the bound.
 WORK_A_REPORT = 2e8
@@ -204,14 +205,15 @@ class Certifier:
         from graphsub.partition.bounds.eigenvalues import balanced_bound, volume_bound
 
         try:
-            if problem.objective.uses_volume:
-                if found := volume_bound(problem, self._deadline):
-                    self._offer(found[0], "eigenvalues", found[1])
-            else:
-                known, steps = self.bound.value / self._per_weight, self._budget.eigenvalue_steps
-                deadline = self._deadline.part(0.7)
-                if found := balanced_bound(problem, self._labels, known, steps, deadline):
-                    self._offer_cut(found[0], "eigenvalues", found[1])
+            with blas_threads(threaded=problem.function.n > THREADED_ROWS):
+                if problem.objective.uses_volume:
+                    if found := volume_bound(problem, self._deadline):
+                        self._offer(found[0], "eigenvalues", found[1])
+                else:
+                    known, deadline = self.bound.value / self._per_weight, self._deadline.part(0.7)
+                    steps = self._budget.eigenvalue_steps
+                    if found := balanced_bound(problem, self._labels, known, steps, deadline):
+                        self._offer_cut(found[0], "eigenvalues", found[1])
         except TooLarge as error:
             self._note(str(error))
 

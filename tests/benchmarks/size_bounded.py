@@ -140,7 +140,8 @@ def figure(asked):
     for solver, (cut, seconds) in points.items():
         colour = "C0" if solver in efforts else "0.3"
         axes.plot(seconds, cut, "o" if solver in efforts else "s", color=colour)
-        axes.annotate(solver, (seconds, cut), (6, 5), textcoords="offset points", color=colour)
+        placed = {"xytext": (0, -15 if solver in efforts else 7), "textcoords": "offset points"}
+        axes.annotate(solver, (seconds, cut), ha="center", color=colour, **placed)
     axes.set(xscale="log", xlabel="time / METIS's time", ylabel="cut / METIS's cut")
     axes.xaxis.set_major_formatter("{x:g}")
     axes.margins(x=0.2, y=0.1)
@@ -161,11 +162,11 @@ def records(asked):
 def scale(asked):
     """The default effort at k = 8. Memory is the most that the call holds, beyond the graph."""
     header("Family", "10^6 edges, s", "Two threads", "10^7 edges", "Bytes an edge")
-    for name in ("geometric", "powerlaw_core")[: 1 + asked.large]:
+    for name in SETS["10^6 edges"]:
         call = ours("default", load(asked.data, name), 8, name)
-        one = best_of(call, 2)[0]
+        one = best_of(call)[0]
         gs.set_threads(2)
-        two = best_of(call, 2)[0]
+        two = best_of(call)[0]
         gs.set_threads(1)
         f = load(asked.data, name, 10**7)
         tracemalloc.start()

@@ -26,7 +26,8 @@ def with_fewest_moves(problem: Problem, options: Options, find: Find) -> tuple[P
     moves = problem.demand(Moves)
     if moves is None or moves.budget is not None:
         return problem, []
-    options = replace(options, effort=FAST, progress=None, method="auto").sharing(0.5)
+    probe = replace(FAST, retries=0)  # a budget that fails is only raised
+    options = replace(options, effort=probe, progress=None, method="auto").sharing(0.5)
     proved = least = moves.needed(problem.model, problem.ties)[0]
     best: Ints | None = None
     budget, most = least, problem.function.n

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from os import PathLike
-from typing import Self
+from typing import NamedTuple, Self
 
 from graphsub.arrays import Ints
 from graphsub.errors import InputError, check_choice, flag, whole_number
@@ -16,17 +16,33 @@ METHODS = "auto", "gsa", "knapsack", "lemma1", "exact"
 Progress = Callable[[float, float | None], None]
 
 
+class Rounds(NamedTuple):
+    """The independent runs of a search, and the rounds of two children that follow."""
+
+    runs: int
+    least: int = 0
+    most: int = 0  # under a linear cost, and for as long as each gains
+
+
+class ByInput(NamedTuple):
+    """A setting for graphs of even degrees, for those of skewed degrees, and for hypergraphs."""
+
+    meshes: float
+    networks: float
+    nets: float
+
+
 @dataclass(frozen=True)
 class Effort:
     """How much of each step is done. All of it is counted and none timed, so results repeat."""
 
     name: str
-    # By plan of the search: the independent runs, and the rounds of two children that follow.
-    rounds: Mapping[str, tuple[int, int]]
+    rounds: Mapping[str, Rounds]  # by plan of the search
     bisection_tries: int
     sweeps: int  # of annealing on a level, at most
     passes: float  # over a level's arcs that its annealing may take
     net_passes: float  # the same over pins, of whose moves many change nothing
+    volume_passes: float  # in their place, for the one V-cycle on nets that stem from a graph
     least_steps: float  # of annealing, which even a tiny level gets
     district_work: float  # of annealing connected clusters within narrow bounds
     candidates: int  # from Leiden, for one run
@@ -34,10 +50,8 @@ class Effort:
     rough_ratio: float  # a rough start is refined if it cuts less than this times the best
     rough_cycles: int  # V-cycles for each
     whole_gsa_work: float  # up to this, GSA runs on the whole graph and not a contracted one
-    # The share of runs that coarsen inside communities: on meshes, and on networks and nets.
-    communities: tuple[float, float] = 0.0, 1.0
-    # The work of a run's rivals on a coarse level, in finest levels: on graphs, and on nets.
-    contest: tuple[float, float] = 0.0, 1.0
+    communities: ByInput  # the share of runs that coarsen inside them
+    contest: ByInput  # the work of a run's rivals on a coarse level, in finest levels
     heat: float = 1.0  # times the usual first temperature
     flows: bool = False
     # A run's time grows about as the root of its cut. So where demands multiply a mesh's cut by r,
@@ -50,37 +64,40 @@ class Effort:
     signed_work: float = math.inf
     # A larger graph under size bounds alone gets the `lighter` effort.
     plain_work: float = math.inf
-    most_rounds: int = 3  # times the usual ones, for as long as each gains
-    retries: int = 0  # while nothing feasible is known; each works twice as hard on narrow bounds
+    retries: int = 3  # while nothing feasible is known; each works twice as hard on narrow bounds
     exhaustive: bool = False  # whether to search even after the knapsack, and until a time limit
 
     def lighter(self) -> Self:
         """Return two shorter runs and two children, which on a large graph lose about 1%."""
         return replace(
             self,
-            rounds={**self.rounds, "cut": (2, 1)},
+            rounds={**self.rounds, "cut": Rounds(2, 1, 1)},
             passes=0.6 * self.passes,
             sweeps=int(0.6 * self.sweeps),
-            contest=(self.contest[0] / 2, self.contest[1]),
+            contest=ByInput._make(work / 2 for work in self.contest),
             rough_cycles=1,
-            most_rounds=1,
         )
 
     def scaled(self, share: float) -> Self:
         """Return the effort with this share of its runs and rounds, and at last of one run."""
         if share >= 1:
             return self
-        rounds = {x: (max(1, int(share * a)), int(share * b)) for x, (a, b) in self.rounds.items()}
+        rounds = {
+            plan: Rounds(max(1, int(share * runs)), int(share * least), int(share * most))
+            for plan, (runs, least, most) in self.rounds.items()
+        }
         return replace(self, rounds=rounds, candidates=self.candidates if share > 1 / 6 else 1)
 
 
 FAST = Effort(
     "fast",
-    {"few": (6, 4), "cut": (1, 0), "nets": (1, 0), "districts": (1, 0), "communities": (1, 0)},
+    {"few": Rounds(6, 4, 12)}
+    | dict.fromkeys(["cut", "nets", "volume", "districts", "communities"], Rounds(1)),
     bisection_tries=5,
     sweeps=40,
     passes=1.5,
     net_passes=22,
+    volume_passes=22,
     least_steps=3000,
     district_work=5e6,
     candidates=1,
@@ -88,14 +105,24 @@ FAST = Effort(
     rough_ratio=1.15,
     rough_cycles=1,
     whole_gsa_work=0,
+    communities=ByInput(0, 1, 1),
+    contest=ByInput(0, 0, 1),
 )
 DEFAULT = Effort(
     "default",
-    {"few": (32, 45), "cut": (4, 1), "nets": (1, 0), "districts": (14, 2), "communities": (4, 2)},
+    {
+        "few": Rounds(32, 45, 135),
+        "cut": Rounds(4, 1, 3),
+        "nets": Rounds(2, 1, 1),
+        "volume": Rounds(1),
+        "districts": Rounds(14, 2, 6),
+        "communities": Rounds(4, 2),
+    },
     bisection_tries=6,
     sweeps=120,
     passes=4,
-    net_passes=38,
+    net_passes=9,
+    volume_passes=36,
     least_steps=6000,
     district_work=3e6,
     candidates=3,
@@ -103,9 +130,9 @@ DEFAULT = Effort(
     rough_ratio=2,
     rough_cycles=3,
     whole_gsa_work=4e6,
-    contest=(0.4, 1.0),
+    communities=ByInput(0, 1, 1),
+    contest=ByInput(0.4, 0.4, 0.4),
     plain_work=1e5,
-    retries=3,
     jobs_under_demands=13,
     work_without_sizes=2e6,
     signed_work=1.5e5,
@@ -113,16 +140,18 @@ DEFAULT = Effort(
 STRONG = Effort(
     "strong",
     {
-        "few": (100, 200),
-        "cut": (8, 4),
-        "nets": (8, 4),
-        "districts": (16, 10),
-        "communities": (16, 20),
+        "few": Rounds(100, 200, 600),
+        "cut": Rounds(8, 4, 12),
+        "nets": Rounds(8, 4, 12),
+        "volume": Rounds(8, 4, 12),
+        "districts": Rounds(16, 10, 30),
+        "communities": Rounds(16, 20),
     },
     bisection_tries=8,
     sweeps=350,
     passes=12,
     net_passes=80,
+    volume_passes=160,
     least_steps=30_000,
     district_work=6e6,
     candidates=4,
@@ -130,8 +159,8 @@ STRONG = Effort(
     rough_ratio=2,
     rough_cycles=3,
     whole_gsa_work=math.inf,
-    communities=(0.4, 0.75),
-    contest=(0.5, 1.0),
+    communities=ByInput(0.4, 0.75, 0.75),
+    contest=ByInput(0.5, 0.5, 1),
     flows=True,
     retries=4,
     exhaustive=True,

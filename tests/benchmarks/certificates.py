@@ -163,6 +163,7 @@ if __name__ == "__main__":
     parser.add_argument("--graphs", type=lambda text: text.split(","), help="starts of file names")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", gs.InputWarning)
+    gs.set_threads(1)
     gs.cluster(igraph.Graph.Lattice([9, 9]), 3, imbalance=0.03, certify=True)  # compile
     proved(gs.CutFunction(igraph.Graph.Lattice([5, 5])), 25, 60, k=3, imbalance=0, connected=True)
     began = time.process_time()

@@ -46,7 +46,7 @@ MOST_TREES_A_ROUND, LONGEST_ROUND = 1024, 5e7
 KEPT_APART = 4
 LAST_SHARPNESS = 3000.0
 FIRST_MILESTONE = 500  # in trees over the whole graph; no earlier bound counts as stalled
-REGIONS, MOST_CASE_VARIABLES = 12, 1_000_000
+REGIONS, MOST_CASE_VARIABLES = 15, 1_000_000
 NEWTON_STEPS = 2
 # A push overshoots by this factor, as other trees will soon shift the lengths again.
 OVERSHOOT = 1.2

@@ -14,6 +14,9 @@ from graphsub.partition.proofs.checker import POINT, Cases, Choices, Inequality
 STEPS = Steps(
     inner=4, window=8, primal=2.0, price=1.5, multiplier=0.2, excess=0.2, patience=5.0, windows=60
 )
+# Those suit a graph of up to so many vertices. A step carries a change one edge on, so a wider one
+# takes more and longer ones before its prices move.
+NARROW = 256
 LONGEST_SOLVE = 2e8  # in work, so that Ctrl-C and time limits are heard
 # Rounding the flows to whole numbers may cost this share of the distance between bound and goal.
 ROUNDING_LOSS = 0.2
@@ -54,6 +57,12 @@ class Relaxer:
         self._demand = np.array([x.demand for x in trees], float) / self.unit
         squares = np.bincount(choices.which, choices.amount.astype(float) ** 2, len(choices.limit))
         self._norm, self._limit = np.sqrt(squares) + 1, choices.limit
+        width = math.sqrt(max(choices.claim.graph.n / NARROW, 1))
+        self._steps = STEPS._replace(
+            inner=round(STEPS.inner * width),
+            window=max(3, round(STEPS.window / width**0.5)),
+            primal=STEPS.primal * width**0.4,
+        )
 
     def first_point(self, cases: Cases) -> Point:
         labels, m = len(cases.open), len(self._weight)
@@ -75,12 +84,9 @@ class Relaxer:
         best = Point._make(map(np.zeros_like, now))
         goal = cases.short / self.unit
         a_step = len(flow) * (len(lp.weight) + 3 * len(nodes)) + 200
-        windows = int(
-            np.clip(LONGEST_SOLVE / (a_step * STEPS.inner * STEPS.window), 4, STEPS.windows)
-        )
-        bound, steps = ascend(
-            lp, now, best, STEPS._replace(windows=windows), goal + 1e-4 * abs(goal)
-        )
+        windows = LONGEST_SOLVE / (a_step * self._steps.inner * self._steps.window)
+        allowed = self._steps._replace(windows=int(np.clip(windows, 4, STEPS.windows)))
+        bound, steps = ascend(lp, now, best, allowed, goal + 1e-4 * abs(goal))
         point = Point(cases.open.astype(np.float32), flow.copy(), excess.copy(), *now[3:])
         mean = point.share.copy()
         point.share[:, nodes], mean[:, nodes] = now.share, best.share

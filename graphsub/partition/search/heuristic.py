@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple, Self
 
 from graphsub.arrays import Index
-from graphsub.partition.presets import DEFAULT, FAST, Effort
+from graphsub.partition.presets import DEFAULT, FAST, ByInput, Effort, Rounds
 from graphsub.partition.search.coarsening import v_cycle
 from graphsub.partition.search.level import Generator, Level, is_feasible, renumbered
 from graphsub.partition.search.open_k import is_free, with_a_k
@@ -53,8 +53,7 @@ class Heuristic:
     misses: list[Index] = field(default_factory=list)  # where `finish` fell short, in any order
 
     @property
-    def rounds(self) -> tuple[int, int]:
-        """The independent runs, and the rounds of recombination."""
+    def rounds(self) -> Rounds:
         return self.effort.rounds[self.plan.rounds]
 
     def for_plain_cut(self, effort: Effort) -> Self:
@@ -68,7 +67,7 @@ class Heuristic:
     def varied(self, level: Level, rng: Generator) -> Index:
         """Return a start at a lower effort. With few clusters it is often one of the variations."""
         effort = FAST if rng.random() < QUICK else DEFAULT
-        effort = replace(effort, communities=self.effort.communities, contest=(0.0, 0.0))
+        effort = replace(effort, communities=self.effort.communities, contest=ByInput(0, 0, 0))
         quick = replace(self, effort=effort).reheated(rng)
         if (variations := self.plan.variations) and rng.random() * (level.k or 1) < VARIED:
             return next(variations[int(rng.integers(len(variations)))](quick, level, rng))

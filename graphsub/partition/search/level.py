@@ -21,6 +21,7 @@ from graphsub.kernels.search.nets import Nets, PinCounts, cost_of_nets, count_pi
 from graphsub.kernels.search.state import EACH, SOME, RowBounds, State, tally
 from graphsub.partition.cost import Shape
 from graphsub.partition.loads import Limits, Loads, added_up
+from graphsub.partition.presets import ByInput
 from graphsub.partition.search.hypergraphs import as_incidence, as_nets, neighbourhoods, stars
 from graphsub.runtime import Deadline, parallel_map
 
@@ -133,6 +134,12 @@ class Level(Loads):
             degree = degree[self.fixed < 0]
         # Not a dot product: that wakes BLAS's threads, which then spin on the search's cores.
         return bool(len(degree) * np.square(degree).sum() > (SKEWED * degree.sum()) ** 2)
+
+    def setting(self, by_input: ByInput) -> float:
+        """Return the one of three settings that suits this level."""
+        if self.nets is not None:
+            return by_input.nets
+        return by_input.networks if self.skewed else by_input.meshes
 
     def state(self, labels: Index, clusters: int | None = None) -> State:
         """Return the sums for `labels`, which it shares. An open k becomes `clusters`."""

@@ -12,7 +12,7 @@ import numpy as np
 from graphsub.arrays import Index, Ints
 from graphsub.partition.cost import Shape
 from graphsub.partition.model import Model
-from graphsub.partition.presets import FAST, Options
+from graphsub.partition.presets import FAST, Options, Rounds
 from graphsub.partition.search import plans
 from graphsub.partition.search.components import pack_components
 from graphsub.partition.search.heuristic import Heuristic
@@ -100,7 +100,7 @@ class _Search:
         )
         self._feasible: list[Ints] = []
         self._runs: tuple[float, list[Ints]] = math.inf, []  # with the best cost that they led to
-        runs, rounds = self._heuristic(self._whole).rounds
+        runs, rounds, _ = self._heuristic(self._whole).rounds
         self._done, self._total = 0, runs + 2 * rounds
         for labels in starts:
             self.offer(labels)
@@ -154,10 +154,10 @@ class _Search:
         packs = level.is_plain_cut and not hurried
         if packs and (packed := pack_components(level, self._rng, self._deadline)) is not None:
             population.add(packed, cycles=0)
-        all_runs, rounds = population.heuristic.rounds
+        rounds = population.heuristic.rounds
         if (endless := last and self._fills_time) and population.heuristic.plan.variations:
-            all_runs, rounds = EXPLORING_RUNS, 0
-        runs, jobs = all_runs, math.inf  # the runs that are due, and the most runs and children
+            rounds = Rounds(EXPLORING_RUNS)
+        runs, jobs = rounds.runs, math.inf  # the runs that are due, and the most runs and children
         if not _is_perfect(population):
             if self._has_costly_demands(population):
                 population.start(1)
@@ -174,7 +174,7 @@ class _Search:
         if not population.members and level.exclusive.any():
             population.add(coloured(level, self._rng))
         while _lighten_heavy_edges(population):
-            population.start(all_runs)
+            population.start(rounds.runs)
         self._breed(population, rounds, (jobs - runs) / 2, endless=endless)
         if not population.members:
             for labels in sorted(population.heuristic.misses, key=np.ndarray.tobytes):
@@ -231,18 +231,18 @@ class _Search:
         share = ALTERNATIVE_SHARE if self._model.alternatives.any() else 1
         return max(1, int(share * effort.jobs_under_demands * math.sqrt(least / max(cost, least))))
 
-    def _breed(self, population: Population, rounds: int, most: float, *, endless: bool) -> None:
+    def _breed(self, population: Population, rounds: Rounds, most: float, *, endless: bool) -> None:
         """Make the `rounds` of recombination, and a few more for as long as they gain."""
         before, linear = math.inf, population.level.shape is Shape.LINEAR
         for done in itertools.count():
             if not population.members or _is_perfect(population) or self._deadline.passed:
                 return
             gains = population.cost < (1 - LEAST_ROUND_GAIN) * before
-            gains &= linear and done < population.heuristic.effort.most_rounds * rounds
-            if done + 1 > most or (done >= rounds and not (gains or endless)):
+            gains &= linear and done < rounds.most
+            if done + 1 > most or (done >= rounds.least and not (gains or endless)):
                 return
             before = population.cost
-            (population.explore if done >= rounds and not gains else population.recombine)()
+            (population.explore if done >= rounds.least and not gains else population.recombine)()
 
     def _rough_starts(self, population: Population) -> list[Index]:
         """Return the starts that coarsening tends to miss, if they are near the best."""

@@ -26,7 +26,7 @@ CUT = Plan(
     variations=[variations.loosened, *[variations.by_distance] * 3],
 )
 NETS = CUT._replace(rounds="nets")
-NETS_OF_A_GRAPH = NETS._replace(starts=[from_edges])
+NETS_OF_A_GRAPH = CUT._replace(rounds="volume", starts=[from_edges])
 CUT_OF_FEW = Plan("few", [restarts.annealed_restart], [restarts.regrown_cluster])
 CONNECTED_CUT = Plan(
     "cut",
@@ -69,7 +69,7 @@ def heuristic_for(level: Level, elements: int, effort: Effort, deadline: Deadlin
         plan = CUT_OF_FEW
     else:
         plan = CUT if level.nets is None else NETS_OF_A_GRAPH if level.graph.m else NETS
-    is_plain = plan.rounds == CUT.rounds and not (level.has_rows or level.has_fixed)
+    is_plain = plan in (CUT, CONNECTED_CUT) and not (level.has_rows or level.has_fixed)
     if is_plain and level.work > effort.plain_work:
         effort = effort.lighter()
     if level.has_homes:

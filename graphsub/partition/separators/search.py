@@ -152,9 +152,7 @@ class Search:
         shared = np.maximum(np.diff(graph.start), 1) ** way
         price = price * np.maximum(weights / weights.mean(), 1e-3) / shared
         edges = graph._replace(weight=np.minimum(price[graph.tails(np.int32)], price[graph.head]))
-        most = max(
-            total / 2 + weights.max(), cap + (cap - total / 2) * min(rng.uniform(-0.5, 0.5), 0)
-        )
+        most = max(total / 2 + weights.max(), cap)
         options = Options(effort=FAST, seed=int(rng.integers(1 << 31)), deadline=self._deadline)
         self.work += BISECTION_WORK * self._pass
         # In units of the mean weight, so that the size limit may be rounded up.

@@ -31,8 +31,6 @@ LATE_BLOCKS = 8
 CONTEST_VERTICES = 60
 # This share of the runs keeps clusters from starving.
 FED = 0.85
-# Nets that stem from a graph get one V-cycle only, with so many times the usual annealing.
-DERIVED_PASSES = 2
 # On nets, coarsening goes on for so many seconds past a time limit.
 GRACE = 0.4
 
@@ -75,7 +73,7 @@ def deep_multilevel(heuristic: Heuristic, level: Level, rng: Generator) -> Itera
 def from_edges(heuristic: Heuristic, level: Level, rng: Generator) -> Iterator[Index]:
     """Where the nets stem from a graph, its cut is near their cost and far quicker to lower."""
     for labels in deep_multilevel(heuristic, replace(level, nets=None), rng):
-        effort = replace(heuristic.effort, net_passes=DERIVED_PASSES * heuristic.effort.net_passes)
+        effort = replace(heuristic.effort, net_passes=heuristic.effort.volume_passes)
         yield replace(heuristic, effort=effort).cycled(level, [labels], rng)
 
 
@@ -91,7 +89,7 @@ def _for_coarsening(heuristic: Heuristic, level: Level, rng: Generator) -> Level
 
 
 def _is_only_run(heuristic: Heuristic) -> bool:
-    return heuristic.effort.rounds[heuristic.plan.rounds][0] == 1
+    return heuristic.rounds.runs == 1
 
 
 def _packed(heuristic: Heuristic, cores: Level, rng: Generator) -> Index | None:
@@ -111,7 +109,7 @@ def _partition(heuristic: Heuristic, level: Level, rng: Generator) -> Index:
     greedy = level.skewed and not has_nets and (_is_only_run(heuristic) or rng.random() < 0.6)
     coarsest = NET_COARSEST if has_nets else 2 * _block_vertices(level)
     coarsened = partial(coarsen, rng=rng, fewest=coarsest, greedy=greedy)
-    respects = rng.random() < effort.communities[has_nets or level.skewed]
+    respects = rng.random() < level.setting(effort.communities)
     inside = regions(level, rng, deadline) if respects else None
     grace = Deadline(deadline.remaining + GRACE) if has_nets else Deadline()
     levels, images = coarsened(level, deadline=grace, communities=inside)
@@ -122,7 +120,7 @@ def _partition(heuristic: Heuristic, level: Level, rng: Generator) -> Index:
     share, most_rivals = NET_CONTEST if has_nets else GREEDY_CONTEST if greedy else EVEN_CONTEST
     fewest = max(share * level.n, CONTEST_VERTICES * len(level.limits.most))
     at = max(sum(coarse.n >= fewest for coarse in levels) - 1, 0)
-    rivals = min(int(effort.contest[has_nets] * level.work / levels[at].work), most_rivals)
+    rivals = min(int(level.setting(effort.contest) * level.work / levels[at].work), most_rivals)
     if not (at and rivals):
         return _split(heuristic, levels, images, greedy, rng)
     found = [_split(heuristic, levels[at:], images[at:], greedy, rng)]

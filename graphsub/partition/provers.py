@@ -167,7 +167,7 @@ STAGES = {
         Turn(spectral.BY_MASS, 1200),
         Turn(ROUGH_TREES, work=_trees(2e8, 0, 3000), when=_is_spread_out),
         Turn(spectral.BALANCED, 1200, 80),
-        Turn(ROUGH_TREES, work=_trees(5e8, 0, 3000), when=_is_spread_out),
+        Turn(ROUGH_TREES, work=_trees(7.5e8, 0, 3000), when=_is_spread_out),
     ],
     "certify": [
         Turn(ONE_PASS),

@@ -41,6 +41,8 @@ from graphsub.runtime import parallel_map, thread_count
 # A lane's round takes the work of so many trees over the whole graph, or of this share of all work
 # so far if that is more.
 TREES_A_ROUND, ROUND_SHARE = 16, 0.02
+# Weighing a round takes as long as some ten trees, so rounds soon grow by this factor.
+LATER_ROUNDS = 3
 MOST_TREES_A_ROUND, LONGEST_ROUND = 1024, 5e7
 # The older inequalities are merged, so that this many keep a multiplier of their own.
 KEPT_APART = 4
@@ -53,7 +55,7 @@ OVERSHOOT = 1.2
 # While the lengths are blunt, a push ends when the root's edges are full. The root is then the
 # roomiest of so many vertices. Later it is any vertex, lest some never get their turn.
 CANDIDATES = 200
-TOLL = 3.0  # branches are charged for a push of this many times the usual one
+TOLL = 1.5  # branches are charged for a push of this many times the usual one
 BUCKETS = 4  # times the root of a ball's size
 # Trees that cost less than this are grown on one thread.
 THREADED_COST, MOST_LANES = 100_000, 8
@@ -261,7 +263,8 @@ class TreePacking:
         length = np.exp(np.clip(level, -40, 0))
         length[-1] = 0
         graph = Lengths(*self._claim.network, self._ease, level, length)
-        work = max(TREES_A_ROUND * self._one_tree, ROUND_SHARE * self.work / len(self._balls), 2e5)
+        least, so_far = TREES_A_ROUND * self._one_tree, self.work / len(self._balls)
+        work = max(min(least + so_far / 4, LATER_ROUNDS * least), ROUND_SHARE * so_far, 2e5)
         work = max(min(work, LONGEST_ROUND), 4 * self._one_tree)
         room = min(int(work / 40) + 2 * len(ball.key), longest_array(self._claim.graph))
         push, violation = np.empty((2, len(rows)))

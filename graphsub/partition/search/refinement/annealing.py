@@ -9,14 +9,16 @@ from graphsub.arrays import Floats
 from graphsub.kernels.search import annealing as kernels
 from graphsub.kernels.search.random_bits import RANDOM_BITS
 from graphsub.kernels.search.state import EACH, State
-from graphsub.partition.presets import Effort
+from graphsub.partition.presets import ByInput, Effort
 from graphsub.partition.search.level import Level, is_feasible
 from graphsub.partition.search.refinement.refinement import Refinement
 
-# The first temperature, in edges of mean weight times the root of the mean degree.
+# The first temperature, in typical cut edges times the root of the mean degree.
 HEAT, NETWORK_HEAT = 0.42, 0.16
-# The last temperature, in edges of mean weight and as a share of the heat.
+# The last temperature, in typical cut edges and as a share of the heat.
 COLD = 0.18
+# Where coarse vertices differ in size, prices soften by this power, or the large could never move.
+SOFTENING = ByInput(2, 2, 1)
 # What the first vertex too many, or member too few, adds to a price, in first temperatures.
 STIFFNESS, ROW_STIFFNESS = 0.7, 0.3
 # The prices of several loads take so many times as long to settle.
@@ -37,6 +39,7 @@ def refine_by_annealing(partition: Refinement, effort: Effort) -> None:
     partition.save()
     if level.nets is None:
         heat, cold = NETWORK_HEAT if level.skewed else HEAT, COLD
+        heat *= partition.typical_cut_edge() / level.mean_weight  # heavy edges are seldom cut
         passes, sweeps = (
             effort.passes * (DIVIDED_WORK if level.has_divided_rows else 1),
             effort.sweeps,
@@ -47,7 +50,10 @@ def refine_by_annealing(partition: Refinement, effort: Effort) -> None:
         passes, sweeps = effort.net_passes, int(effort.net_passes / NET_SWEEP)
     sweeps = max(sweeps, int(effort.least_steps / level.work))
     work = max(passes * level.work, effort.least_steps)
-    anneal(partition, heat * effort.heat, work, sweeps, cold / effort.heat)
+    stiff = 1.0
+    if level.coarse and not level.has_rows:
+        stiff = (level.unit**2 / np.square(level.size).mean()) ** level.setting(SOFTENING)
+    anneal(partition, heat * effort.heat, work, sweeps, cold / effort.heat, stiff)
 
 
 def press(partition: Refinement) -> bool:

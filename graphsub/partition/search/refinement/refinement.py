@@ -8,6 +8,8 @@ from graphsub.kernels.search.nets import cost_of_nets
 from graphsub.partition.search.level import Generator, Level, is_feasible
 from graphsub.runtime import Deadline
 
+SAMPLE = 1000  # of the boundary's vertices
+
 
 class Refinement:
     """The sums and links for labels, which refiners change in place."""
@@ -24,6 +26,14 @@ class Refinement:
     @property
     def boundary(self) -> Index:
         return self.links.boundary[: self.links.counters[BOUNDARY_END]]
+
+    def typical_cut_edge(self) -> float:
+        """Return the geometric mean weight of a sample of the cut edges, or else of any edge."""
+        (start, head, weight), step = self.level.graph, 1 + len(self.boundary) // SAMPLE
+        vertices = self.boundary[::step][self.level.arc_counts[self.boundary[::step]] > 0]
+        arcs = start[vertices] + np.arange(len(vertices)) % self.level.arc_counts[vertices]
+        cut = weight[arcs[self.labels[head[arcs]] != self.labels[vertices]]]
+        return float(np.exp(np.log(np.abs(cut)).mean())) if len(cut) else self.level.mean_weight
 
     def trim_boundary(self) -> None:
         trim_boundary(self.level.graph, self.level.nets, self.labels, self.links)

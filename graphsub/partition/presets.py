@@ -48,7 +48,7 @@ class Effort:
     candidates: int  # from Leiden, for one run
     mutants: int  # in one recombination of Leiden's partitions
     rough_ratio: float  # a rough start is refined if it cuts less than this times the best
-    rough_cycles: int  # V-cycles for each
+    rough_cycles: int  # V-cycles for each; with none it is refined on the finest level
     whole_gsa_work: float  # up to this, GSA runs on the whole graph and not a contracted one
     communities: ByInput  # the share of runs that coarsen inside them
     contest: ByInput  # the work of a run's rivals on a coarse level, in finest levels
@@ -103,7 +103,7 @@ FAST = Effort(
     candidates=1,
     mutants=0,
     rough_ratio=1.15,
-    rough_cycles=1,
+    rough_cycles=0,
     whole_gsa_work=0,
     communities=ByInput(0, 1, 1),
     contest=ByInput(0, 0, 1),

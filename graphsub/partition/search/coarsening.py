@@ -13,8 +13,9 @@ from graphsub.kernels.search.coarsening import Clusters, cluster_vertices
 from graphsub.partition.search.level import Level, renumbered
 from graphsub.runtime import Deadline, interruptible, parallel_map
 
-# The most that one level shrinks: evenly, and greedily.
-MOST_SHRINK, GREEDY_SHRINK = 3.7, 6.0
+# One level shrinks by at most this factor, or by this power of its vertices, as large levels cost
+# most and gain least. Greedily it may shrink so many times as much.
+MOST_SHRINK, SHRINK_POWER, GREEDY_SHRINK = 3.7, 1 / 6, 1.6
 # An even level's vertices weigh at most this many times their mean.
 UNEVENNESS = 6.0
 # No coarse vertex fills more than this share of a cluster.
@@ -75,10 +76,10 @@ def coarsen(
         both = region.astype(np.int64) * (int(labels.max()) + 1) + labels if len(region) else labels
         region = renumbered(both)[0]
     hierarchy = Hierarchy([level], [])
-    shrink = GREEDY_SHRINK if greedy else MOST_SHRINK
     while level.n > fewest and (
         deadline is None or (not deadline.passed and level.has_time(deadline))
     ):
+        shrink = max(MOST_SHRINK, level.n**SHRINK_POWER) * (GREEDY_SHRINK if greedy else 1)
         goal = max(fewest, int(level.n / shrink))
         image, count = _clustered(level, region, goal, greedy, rng, parted=bool(inside))
         if communities is not None and count > max(goal, EXHAUSTED * level.n):

@@ -25,6 +25,8 @@ Refiner = Callable[[Refinement, Effort], None]
 QUICK, VARIED = 0.7, 1.5
 # The range of random temperatures, in usual ones.
 COLDEST, HOTTEST = 0.4, 2.2
+# About what half a dozen strong runs or children take, for each vertex and arc.
+SECONDS_FOR_JOBS = 3e-6
 
 
 class Plan(NamedTuple):
@@ -63,6 +65,16 @@ class Heuristic:
         """Return the same steps at a random temperature, as the best one varies between graphs."""
         heat = COLDEST * (HOTTEST / COLDEST) ** rng.random()
         return replace(self, effort=replace(self.effort, heat=heat))
+
+    def unhurried(self, level: Level) -> Self:
+        """Return the steps for a search that fills its time.
+
+        The many borders of a mesh gain more from slow cooling than from further children.
+        """
+        affordable = self.deadline.remaining / (SECONDS_FOR_JOBS * level.work)
+        times = level.setting(ByInput(max(1, min((level.k or 1) / 4, affordable)), 1, 1))
+        passes, sweeps = times * self.effort.passes, int(times * self.effort.sweeps)
+        return replace(self, effort=replace(self.effort, passes=passes, sweeps=sweeps))
 
     def varied(self, level: Level, rng: Generator) -> Index:
         """Return a start at a lower effort. With few clusters it is often one of the variations."""

@@ -157,6 +157,7 @@ class _Search:
         rounds = population.heuristic.rounds
         if (endless := last and self._fills_time) and population.heuristic.plan.variations:
             rounds = Rounds(EXPLORING_RUNS)
+            population.heuristic = population.heuristic.unhurried(level)
         runs, jobs = rounds.runs, math.inf  # the runs that are due, and the most runs and children
         if not _is_perfect(population):
             if self._has_costly_demands(population):

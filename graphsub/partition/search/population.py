@@ -65,7 +65,7 @@ class Population:
 
     def start(self, count: int, rough: Sequence[Index] = (), *, cycles: int = 1) -> None:
         """Make `count` independent runs, and beside them `add` each of the `rough` labels."""
-        jobs: list[Job] = [partial(self._improved, labels, cycles) for labels in rough]
+        jobs: list[Job] = [partial(self._smoothed, labels, cycles) for labels in rough]
         found = self._all(jobs + [self._run] * count)
         self.runs += [member.labels for member in found[len(rough) :] if member is not None]
         self._keep(found)
@@ -151,6 +151,11 @@ class Population:
             if found.cost > DISCARD_RATIO * self.cost:
                 break
         return found
+
+    def _smoothed(self, rough: Index, cycles: int, rng: np.random.Generator) -> Member | None:
+        if (found := self._improved(rough, cycles, rng)) is None or cycles:
+            return found
+        return self._finished(self.heuristic.refine(self.level, found.labels, rng), rng)
 
     def _finished(self, labels: Index, rng: np.random.Generator) -> Member | None:
         finished = self.heuristic.finish(self.level, labels, rng)

@@ -20,7 +20,8 @@ from graphsub.cli._shared.interrupt import end_on_interrupt
 from graphsub.cli._shared.output import logging_to_stderr, say
 from graphsub.errors import InputError
 
-app = typer.Typer(
+_COMMANDS = [module.name for module in pkgutil.iter_modules(__path__) if module.name[0] != "_"]
+_app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -37,7 +38,7 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
+@_app.callback()
 def _root(
     version: Annotated[
         bool,
@@ -74,10 +75,19 @@ class _Command(TyperCommand):
         return super().parse_args(ctx, args)
 
 
-for _module in pkgutil.iter_modules(__path__):
-    if not _module.name.startswith("_"):
-        _command = importlib.import_module(f"{__name__}.{_module.name}").command
-        app.command(_module.name, cls=_Command)(_reporting_errors(_command))
+@functools.cache
+def _add_command(name: str) -> None:
+    command = importlib.import_module(f"{__name__}.{name}").command
+    _app.command(name, cls=_Command)(_reporting_errors(command))
+
+
+def __getattr__(name: str) -> typer.Typer:
+    """`app` has every command. They load only now, as a run needs just one."""
+    if name != "app":
+        raise AttributeError(name)
+    for command in _COMMANDS:
+        _add_command(command)
+    return _app
 
 
 def _drop_native_output() -> None:
@@ -99,7 +109,6 @@ def main() -> None:
     _collect_garbage_rarely()
     end_on_interrupt()
     _drop_native_output()
-    # Typer would else build the options of every command.
-    named = [entry for entry in app.registered_commands if [entry.name] == sys.argv[1:2]]
-    app.registered_commands = named or app.registered_commands
-    app(prog_name="graphsub")
+    for command in set(sys.argv[1:2]).intersection(_COMMANDS) or _COMMANDS:
+        _add_command(command)
+    _app(prog_name="graphsub")

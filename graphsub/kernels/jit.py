@@ -45,9 +45,14 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     function.__qualname__ += f"_{_digest(source)}"
     compiled: Any = numba.njit(cache=True, nogil=True, **options)(function)
     if compiled is not function:  # as it is under NUMBA_DISABLE_JIT
-        _remove_stale_files(Path(compiled.stats.cache_path), source)
         compiled._cache.load_overload = partial(_load_lightly, compiled._cache.load_overload)
+        compiled._cache.save_overload = partial(_save, compiled._cache, source)
     return compiled
+
+
+def _save(files: Any, source: Path, signature: Any, code: Any) -> None:
+    _remove_stale_files(Path(files.cache_path), source)
+    type(files).save_overload(files, signature, code)
 
 
 def _load_lightly(load: Callable[[Any, Any], Any], signature: Any, context: Any) -> Any:

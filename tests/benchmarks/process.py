@@ -1,5 +1,6 @@
 """Start-up, Ctrl-C and a second thread. Name the parts to run, or none for all."""
 
+import compileall
 import os
 import signal
 import subprocess
@@ -30,12 +31,15 @@ def startup():
         "`cluster` of email-Eu-core, k = 8, with a group": ["cluster", *email],
         "`cluster` of the karate club with size bounds": ["cluster", *sized, "--min-size", "5"],
     }
-    header("Command", "First run, s", "Later runs, s")
+    compileall.compile_dir(Path(gs.__file__).parent, quiet=1)  # as pip does on installing
+    numba = partial(subprocess.run, [sys.executable, "-c", "import numba"], check=True)
+    header("Command", "First run, s", "Later runs, s", "Over importing numba")
     for title, arguments in commands.items():
         with tempfile.TemporaryDirectory() as cache:
             options = {"env": os.environ | {"NUMBA_CACHE_DIR": cache}, "capture_output": True}
             run = partial(subprocess.run, [*GRAPHSUB, *arguments], check=True, **options)
-            row(title, f"{best_of(run, 1)[0]:.2f}", f"{best_of(run)[0]:.2f}")
+            first, later, floor = best_of(run, 1)[0], best_of(run, 9)[0], best_of(numba, 9)[0]
+            row(title, f"{first:.2f}", f"{later:.2f}", f"{later / floor:.2f}")
 
 
 def interrupt():
@@ -93,7 +97,7 @@ def timed_tasks(count):
 
 
 def threads():
-    # Mt-KaHyPar keeps the count of its first call, so each count gets a fresh process.
+    # Libraries keep the count of their first call, so each count gets a fresh process.
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         single, double = pool.map(timed_tasks, (1, 2))
     header("Task", "One thread, s", "Two threads, s", "Gain")

@@ -98,8 +98,9 @@ def test_weights_that_lie_in_different_halves_are_both_divided():
 
 
 @pytest.mark.filterwarnings("ignore:vertices without a group")
-@pytest.mark.parametrize("seed", range(2))
-def test_a_planted_mix_of_demands_is_solved(seed):
+@pytest.mark.parametrize(("seed", "effort"), [(0, "default"), (1, "default"), (8, "fast")])
+def test_a_planted_mix_of_demands_is_solved(seed, effort):
     f, planted, asked = planted_mix(24, seed)
     assert not gs.partition_report(f, planted, **asked).violations
-    assert not gs.partition_report(f, gs.cluster(f, **asked).labels, **asked).violations
+    labels = gs.cluster(f, effort=effort, **asked).labels
+    assert not gs.partition_report(f, labels, **asked).violations

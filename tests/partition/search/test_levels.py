@@ -61,3 +61,12 @@ def test_flows_straighten_a_slanted_border():
     refine_by_flows(Refinement(level, labels, np.random.default_rng(0), Deadline()), STRONG)
     assert level.cut(labels) == 20
     assert is_feasible(level.state(labels))
+
+
+def test_annealing_takes_its_scale_from_the_cut_edges_and_not_the_heavy_ones():
+    pairs = [(v, (v + 1) % 100) for v in range(100)]
+    f = gs.CutFunction.from_edges(100, pairs, [1000, 3] * 50)
+    level = whole_level(resolve_problem(f, 2, imbalance=0).model)
+    labels = (np.arange(100) // 2 % 2).astype(np.uint32)
+    partition = Refinement(level, labels, np.random.default_rng(0), Deadline())
+    assert (level.mean_weight, partition.typical_cut_edge()) == pytest.approx((501.5, 3))

@@ -241,6 +241,15 @@ class Partition(Certified):
         weights = {"weights": "weight"} if graph.is_weighted() else {}
         return igraph.VertexClustering(graph, self.labels.tolist(), modularity_params=weights)
 
+    def _headline(self) -> tuple[str, float, float]:
+        """Return the name of the figure that `optimal` speaks of, the figure, and its bound."""
+        if self.objective != "cut":
+            return self.objective, self.score, self.score_bound
+        has_nets = getattr(self._function, "_largest_edge", 2) > 2
+        if self.cut_weight is None or self.cut_weight_bound is None or has_nets:
+            return "value", self.value, self.lower_bound
+        return "cut_weight", self.cut_weight, self.cut_weight_bound
+
     def _repr_html_(self) -> str:
         held: dict[int, list[str]] = {}
         for group, cluster, share in self.witnesses:
@@ -249,10 +258,11 @@ class Partition(Certified):
         names = map(label_text, self.clusters)
         clusters = [(next(names), str(x), ", ".join(held.get(i, ()))) for i, x in enumerate(sizes)]
         header = ("cluster", "size", "groups that meet their share")[: 2 + bool(held)]
+        name, figure, bound = self._headline()
         summary = [
             ("clusters", str(self.k)),
-            (self.objective, f"{self.score:.12g}"),
-            ("bound", f"{self.score_bound:.12g}"),
+            (name.replace("_", " "), f"{figure:.12g}"),
+            ("bound", f"{bound:.12g}"),
             ("optimal", "proved" if self.optimal else "not proved"),
         ]
         return (
@@ -263,13 +273,8 @@ class Partition(Certified):
         parts = [f"k={self.k}"]
         if self.k <= 10:
             parts.append(f"sizes={self.sizes}")
-        if self.objective != "cut":
-            parts.append(f"{self.objective}={self.score:.6g}")
-        elif self.cut_weight is None or getattr(self._function, "_largest_edge", 2) > 2:
-            # On a hypergraph, `optimal` speaks of the value and not of the cut weight.
-            parts.append(f"value={self.value:.12g}")
-        else:
-            parts.append(f"cut_weight={self.cut_weight:.12g}")
+        name, figure, _ = self._headline()
+        parts.append(f"{name}={figure:.{12 if self.objective == 'cut' else 6}g}")
         if self.share is not None:
             parts.append(f"group={self.group!r}, share={self.share:.3g}")
         return f"Partition({', '.join(parts)}, optimal={self.optimal})"

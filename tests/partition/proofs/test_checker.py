@@ -204,6 +204,13 @@ def test_eigenvalues_are_in_the_proof_of_a_dense_graph(monkeypatch):
     assert max(found) == optimum(f, {"k": 2, "max_size": 6}) == 24
 
 
+def test_a_written_proof_holds_the_eigenvalue_bound(tmp_path):
+    f, path = gs.CutFunction(nx.complete_multipartite_graph(24, 24, 24)), tmp_path / "dense.proof"
+    result = gs.cluster(f, 2, imbalance=0, proof=path)
+    assert "E" in [tag for tag, _ in parsed(path.read_bytes())[1]]
+    assert result.cut_weight == gs.check_proof(f, path).cut_weight_bound == 6 * 12 * 12
+
+
 @pytest.mark.parametrize("suffix", [".graph", ".hgr"])
 def test_the_checker_runs_alone(suffix, tmp_path):
     source = Path(checker.__file__)

@@ -57,6 +57,12 @@ def test_finds_planted_clusters_at_any_scale_of_weights(unit, effort):
     assert result.cut_weight == pytest.approx(4 * unit)
 
 
+def test_finds_planted_clusters_in_a_graph_that_gets_the_lighter_effort():
+    f = gs.CutFunction.from_edges(*caves(320, 20))
+    assert f.n + 2 * f.m > DEFAULT.plain_work
+    assert gs.cluster(f, 8, imbalance=0.03).cut_weight == 8
+
+
 def test_light_edges_still_count_beside_huge_ones():
     n, edges = caves(40, 8)
     weights = np.where(edges[:, 0] // 8 == edges[:, 1] // 8, 1e18, 1e-9)

@@ -228,7 +228,7 @@ class TreePacking:
             self._add([self._ledger.hold(*checked) for checked in lane.checked], 1 / len(lanes))
         blur = self._reweigh()
         # Sharp lengths lose less to blur but allow smaller pushes, so keep the two losses level.
-        self._sharpness *= float(np.clip(1.3 * blur / (violation.mean() + 1e-9), 1, 3)) ** 0.25
+        self._sharpness *= float(np.clip(0.8 * blur / (violation.mean() + 1e-9), 1, 3)) ** 0.25
         self._sharpness = min(self._sharpness, LAST_SHARPNESS)
 
     def inequalities(self) -> list[Held]:

@@ -67,7 +67,7 @@ def in_element_order(f: SetFunction, by_name: Any, what: str) -> list[Any]:
 def attribute(f: SetFunction, name: str) -> Sequence[Any]:
     """Return the vertex attribute `name`."""
     if name not in f._attributes:
-        advice = hint(name, f._attributes) or f"; there are {list(f._attributes)}"
+        advice = hint(name, f._attributes) or f"; there are {list(f._attributes) or 'none'}"
         raise InputError(f"no vertex attribute is called {name!r}{advice}")
     return f._attributes[name]
 

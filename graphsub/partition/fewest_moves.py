@@ -30,7 +30,7 @@ def with_fewest_moves(problem: Problem, options: Options, find: Find) -> tuple[P
     options = replace(options, effort=probe, progress=None, method="auto").sharing(0.5)
     proved = least = moves.needed(problem.model, problem.ties)[0]
     best: Ints | None = None
-    budget, most = least, problem.function.n
+    budget, most, growth = least, problem.function.n, 2
     while best is None or (least < most and not options.deadline.passed):
         tried = problem.demanding(replace(moves, budget=budget))
         try:
@@ -43,6 +43,6 @@ def with_fewest_moves(problem: Problem, options: Options, find: Find) -> tuple[P
         else:
             best = without_needless_moves(tried.model, found, moves.start, options.deadline)
             most = moves.made(best)
-        doubled = most if options.deadline.passed else min(2 * budget + 1, most)
-        budget = doubled if best is None else (least + most) // 2
+        budget = min(growth * budget + 1, most) if best is None else (least + most) // 2
+        growth *= 4 if options.deadline.passed else 1  # so that few searches start late
     return problem.demanding(replace(moves, budget=most, is_least=most <= proved)), [best]

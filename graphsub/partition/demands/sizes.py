@@ -35,6 +35,7 @@ class Column:
     least: Floats  # at least 1 where vertices are counted
     most: Floats  # finite: without a cap, the total weight
     shares: Floats  # the targets
+    by_tolerance: bool = False  # whether a tolerance, and no size, was given
 
     @classmethod
     def parse(
@@ -57,7 +58,8 @@ class Column:
                 sizes = [Fraction(up(size)) for size in sizes]
             most = np.minimum(most, [float(down(min((1 + room) * x, total))) for x in sizes])
         least, most = np.maximum(least, float(counted)), np.minimum(most, weights.sum())
-        return cls(name, weights, least, most, np.full(k or 1, shares, np.float64))
+        by_tolerance = [x for x in SIZE_BOUNDS if asked[x] is not None] == ["tolerance"]
+        return cls(name, weights, least, most, np.full(k or 1, shares, np.float64), by_tolerance)
 
     @cached_property
     def weighted(self) -> bool:
@@ -123,6 +125,11 @@ class Column:
                     f"no whole size is near enough to the target of {target:.12g} for cluster "
                     f"{setting.called(cluster)}, as {whole}; raise tolerance"
                 )
+        if self.by_tolerance and not least.sum() - k * slack <= total <= most.sum() + k * slack:
+            yield (
+                f"within the tolerance, k = {k} clusters hold {least.sum():.12g} to "
+                f"{most.sum():.12g} in all, but {whole}; raise tolerance"
+            )
         if least.sum() > total + k * slack:
             yield (
                 f"k = {k} clusters of min_size {_listed(least)} need {least.sum():.12g}, but "

@@ -33,7 +33,7 @@ def pack_components(level: Level, rng: np.random.Generator, deadline: Deadline) 
     # While some cluster is short of its minimum, the shortest comes first.
     goal = least if np.ptp(least) > 0 else np.minimum(most, level.size.sum())
     labels: Index | None
-    labels = repair(whole, largest_first(whole.size, goal, fewest > 0), rng)
+    labels = repair(whole, largest_first(whole.size, goal, fewest > 0), rng, deadline)
     if not is_feasible(whole.state(labels)):
         labels = None
         budget, optional = Budget(PACKING_WORK, deadline), np.zeros(len(whole.quota), np.bool_)

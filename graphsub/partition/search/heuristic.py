@@ -140,7 +140,7 @@ class Heuristic:
             if level.connected:
                 found = connect(closed, tried, rng, self.effort, self.deadline)
             else:
-                found = repair(closed, tried, rng)
+                found = repair(closed, tried, rng, self.deadline)
             if found is not None and is_feasible(closed.state(found)):
                 if self.plan.finishers:
                     self.refined(closed, found, rng, self.plan.finishers)

@@ -72,7 +72,11 @@ def whole_level(model: Model) -> Level:
         total = np.maximum(graph.weight, 0).sum() or -graph.weight.max()
         factor = 2.0 ** round(math.log2(total / mass.sum()))
     loads = {item.name: getattr(model.loads, item.name) for item in fields(Loads)}
-    loads["limits"] = Limits(least - model.slack / 2, most + model.slack / 2, fewest)
+    # Prices square the sizes, so extreme ones are scaled by a power of 2, which is exact.
+    power = -64 * round(math.frexp(model.loads.size.mean())[1] / 64)
+    least, most = np.ldexp([least - model.slack / 2, most + model.slack / 2], power)
+    size = np.ldexp(model.loads.size, power) if power else model.loads.size
+    loads |= {"size": size, "limits": Limits(least, most, fewest)}
     level = Level(graph=graph, mass=mass * factor, nets=nets, connected=model.connected, **loads)
     return replace(level, shape=cost.shape, penalty=cost.penalty / factor**2)
 

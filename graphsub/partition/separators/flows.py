@@ -61,8 +61,8 @@ def cut_in_corridor(
                 return found if balance.allows(found) else sides, turn * len(arcs)
         inside, touched = ends[side]
         missing = loads.sum() - value - cap - near_loads[side]
-        # Vertices that the other side does not reach can be taken at no cost.
-        open_ = np.flatnonzero(~inside & ~ends[1 - side][1])
+        # Vertices that the other side neither holds nor reaches can be taken at no cost.
+        open_ = np.flatnonzero(~inside & ~ends[1 - side][0] & ~ends[1 - side][1])
         if not len(open_):
             blocked = neighbours(graph.induced(members), held[1 - side]) | held[1 - side]
             open_ = np.flatnonzero(touched & ~inside & ~blocked)

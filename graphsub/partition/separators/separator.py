@@ -104,6 +104,8 @@ def separator(
         search.offer(first)
         bound = _improve(search, balance, EFFORTS[effort], rng, deadline, progress)
         sides = search.best
+    if not balance.allows(sides) or (sides[neighbours(graph, sides == 0)] == 1).any():
+        raise RuntimeError("the search's answer is no balanced separator, which is a bug")
     return VertexCut._of(function, weights, smaller_first(sides), bound)
 
 

@@ -104,3 +104,22 @@ def test_a_planted_mix_of_demands_is_solved(seed, effort):
     assert not gs.partition_report(f, planted, **asked).violations
     labels = gs.cluster(f, effort=effort, **asked).labels
     assert not gs.partition_report(f, labels, **asked).violations
+
+
+@pytest.mark.parametrize("unit", [1e-300, 1e-165, 1e155, 1e290])
+def test_vertex_weights_of_any_scale_give_the_straight_cut(unit):
+    grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(12, 12))
+    assert gs.cluster(grid, 2, imbalance=0.03, vertex_weights=[unit] * 144).cut_weight == 12
+
+
+def test_a_tolerance_that_cannot_hold_is_named():
+    with pytest.raises(gs.InfeasibleError, match="hold 36 to 36 in all, but n is 35; raise toler"):
+        gs.cluster(nx.cycle_graph(35), 3, tolerance=0.03)
+
+
+@pytest.mark.filterwarnings("ignore:no partition with fewer")
+def test_the_fewest_moves_stay_few_when_the_time_is_up():
+    grid = nx.convert_node_labels_to_integers(nx.grid_2d_graph(30, 30))
+    start, weights = np.arange(900) * 16 // 900, np.random.default_rng(0).integers(4, size=(900, 3))
+    asked = {"vertex_weights": weights, "tolerance": 0.03, "max_moves": "fewest", "time_limit": 0}
+    assert np.count_nonzero(gs.cluster(grid, start=start, **asked).labels != start) < 3 * 40

@@ -26,7 +26,7 @@ def demanding(seed):
 @pytest.mark.parametrize("seed", range(3))
 def test_repair_and_fm_keep_every_demand(seed):
     (problem, level), rng = demanding(seed), np.random.default_rng(seed)
-    labels = repair(level, np.zeros(level.n, np.uint32), rng)
+    labels = repair(level, np.zeros(level.n, np.uint32), rng, Deadline())
     assert not problem.check(labels.astype(np.int64))
     before = problem.cost(labels.astype(np.int64))
     refine_by_fm(Refinement(level, labels, rng, Deadline()), DEFAULT)
@@ -37,7 +37,7 @@ def test_repair_and_fm_keep_every_demand(seed):
 @pytest.mark.parametrize("greedy", [False, True])
 def test_coarsening_inside_a_partition_keeps_its_cut_and_its_counts(greedy):
     level, rng = demanding(0)[1], np.random.default_rng(0)
-    labels = repair(level, rng.integers(3, size=level.n).astype(np.uint32), rng)
+    labels = repair(level, rng.integers(3, size=level.n).astype(np.uint32), rng, Deadline())
     hierarchy = coarsen(level, rng, 20, [labels], greedy=greedy)
     top, coarse = hierarchy.levels[-1], hierarchy.coarsest_labels(labels)
     assert top.n < 60

@@ -80,3 +80,11 @@ def test_a_seed_repeats_and_no_time_still_gives_a_separator():
 def test_refusals(graph, options, message):
     with pytest.raises(gs.InputError, match=message):
         gs.separator(graph, **options)
+
+
+@pytest.mark.parametrize("seed", range(36, 48))
+def test_no_edge_joins_the_sides_where_the_cheapest_cuts_are_lopsided(seed):
+    for graph in nx.random_labeled_tree(20, seed=seed), nx.gnm_random_graph(50, 70, seed=seed):
+        cut = gs.separator(graph, 0, effort="fast")
+        assert cut.lower_bound <= checked(cut, graph)
+        assert max(cut.sizes) <= len(graph) / 2

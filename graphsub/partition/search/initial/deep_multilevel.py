@@ -95,7 +95,8 @@ def _is_only_run(heuristic: Heuristic) -> bool:
 def _packed(heuristic: Heuristic, cores: Level, rng: Generator) -> Index | None:
     """Return the best of some annealed restarts. A few heavy cores are a matter of packing."""
     tries = range(heuristic.effort.bisection_tries)
-    found = (repair(cores, next(annealed_restart(heuristic, cores, rng)), rng) for _ in tries)
+    restarts = (next(annealed_restart(heuristic, cores, rng)) for _ in tries)
+    found = (repair(cores, labels, rng, heuristic.deadline) for labels in restarts)
     return min(
         (labels for labels in found if is_feasible(cores.state(labels))),
         key=cores.cut,

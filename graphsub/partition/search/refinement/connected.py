@@ -35,7 +35,7 @@ def connect(
     labels, found = np.where(level.fixed >= 0, level.fixed, labels).astype(np.uint32), None
     for attempt in range(ATTEMPTS if level.has_rows or level.has_fixed else 1):
         if attempt or level.quota.any():
-            labels = repair(level, labels, rng)
+            labels = repair(level, labels, rng, deadline)
         else:  # swaps across the map would only be undone
             partition = Refinement(level, labels, rng, deadline)
             if not (level.has_divided_rows and level.n > SWAPS_SUFFICE and press(partition)):

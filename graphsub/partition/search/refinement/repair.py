@@ -60,14 +60,17 @@ def rebalance(partition: Refinement, *, thrifty: bool = False, swaps: bool = Tru
     return is_feasible(state)
 
 
-def repair(level: Level, labels: Index, rng: np.random.Generator) -> Index:
+def repair(level: Level, labels: Index, rng: np.random.Generator, deadline: Deadline) -> Index:
     """Return feasible labels near `labels` or, if this heuristic finds none, its first attempt.
 
-    Where single moves get stuck, whole quotas move, and then some vertices at random.
+    Where single moves get stuck, whole quotas move, and then some vertices at random. Past
+    the `deadline`, only the first two are tried.
     """
     labels = np.where(level.fixed >= 0, level.fixed, labels).astype(np.uint32)
     k, first = level.k or int(labels.max()) + 1, None
     for attempt in range(int(np.clip(RETRY_WORK // level.work, 2, MOST_RETRIES))):
+        if attempt >= 1 + level.quota.any() and deadline.passed:
+            break
         if attempt > 1:
             shaken = (rng.random(level.n) < attempt / MOST_RETRIES) & (level.fixed < 0)
             labels[shaken] = rng.integers(k, size=int(shaken.sum()))

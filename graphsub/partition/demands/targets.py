@@ -43,7 +43,7 @@ def resolve_targets(targets: Any, setting: Setting, needed_by: str) -> list[Frac
     exact = [Fraction(share).limit_denominator(10**9) for share in shares]
     if abs((total := sum(exact, Fraction())) - 1) > TYPING_ERROR or not all(exact):
         raise InputError(
-            f"targets must be shares above 0 that add up to 1, but they add up to {float(total):.12g}"
-            + ", and one is 0" * (not all(exact))
+            "targets must be shares above 0 that add up to 1, but "
+            + (f"they add up to {float(total):.12g}" if all(exact) else "one is 0")
         )
     return [share / total for share in exact]

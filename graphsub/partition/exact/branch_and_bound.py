@@ -25,7 +25,7 @@ from graphsub.partition.exact.decomposition import edge_sets
 from graphsub.partition.exact.relaxation import Relaxer, Solution
 from graphsub.partition.incumbent import Incumbent
 from graphsub.partition.model import Feature
-from graphsub.partition.presets import FAST, Options
+from graphsub.partition.presets import FAST, STRONG, Options
 from graphsub.partition.proofs.checker import Cases, Choices, Cover, round_down
 from graphsub.partition.proofs.ledger import Journal, Ledger
 from graphsub.partition.prover import RESTRICTIONS, Budget, Prover, TooLarge
@@ -38,6 +38,7 @@ FEWEST_EDGES_A_SET, MOST_SETS = 40, 800
 TASK_DEPTH = 5  # otherwise the cases below so many branches become tasks for the threads
 THREADED_EDGES = 1000  # on smaller graphs the time goes to Python, which has one thread
 SAMPLE, SAMPLE_STEP = 6, Fraction(1, 25)
+SEARCH_SHARE = 0.015  # of the time that is left, for a better partition once a sample fails
 GROWTH = 4  # a round is to take about this many times the work of the one before
 NARROWING_GAP = 6  # in mean weights; flows that end further from the goal rule out next to nothing
 PRIOR = 2.0  # a vertex's own gains from branching count as much as the usual after so many
@@ -163,9 +164,16 @@ class _Search:
                 spent += self._descend(tasks[-1], budget._replace(work=budget.work / 4))
             elif tasks[-1].finished:
                 goal = tried
-            else:
+            elif not self._finds_better(budget.deadline.part(SEARCH_SHARE)):
                 break
         return goal, spent
+
+    def _finds_better(self, deadline: Deadline) -> bool:
+        """Search hard. A goal is often out of reach only because the best cut is not optimal."""
+        best, top = self._best, self._top()
+        starts = [] if best.labels is None else [best.labels]
+        best.offer(search(best.model, Options(effort=STRONG, deadline=deadline), starts).labels)
+        return self._top() < top
 
     def _reached(self) -> Fraction:
         return self._ledger.bound if self._ledger.kept else Fraction(self._best.bound / 2)

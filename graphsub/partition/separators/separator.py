@@ -29,7 +29,7 @@ from graphsub.symmetric.vertex_cut import (
 EFFORTS = {"fast": 0.15, "default": 1.0, "strong": 10.0}
 # The default's work, in steps of annealing: for any graph, for each arc, and for each arc at the
 # first separator. Past so many of these, it grows more slowly or not at all.
-LEAST_WORK, ARC_WORK, REMOVED_WORK = 11_000_000, 680, 40_000
+LEAST_WORK, ARC_WORK, REMOVED_WORK = 18_000_000, 1100, 64_000
 MANY_ARCS, LARGE_ARC_WORK, MANY_REMOVED = 200_000, 150, 3_000
 # The bound's share of it, and what one of its trees takes for each vertex and arc.
 BOUND_SHARE, TREE_WORK = 0.2, 4

@@ -101,7 +101,7 @@ def cluster_vertices(
                 continue
             if strength > strongest:
                 strongest, favourite[v] = strength, other
-            rating = strength if greedy else strength * strength / load[other]
+            rating = strength if greedy else strength / np.sqrt(load[other])
             if rating > best and load[other] <= room and _may_join(clusters, v, other):
                 best, chosen = rating, other
         if chosen != v:

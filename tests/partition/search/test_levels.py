@@ -70,3 +70,14 @@ def test_annealing_takes_its_scale_from_the_cut_edges_and_not_the_heavy_ones():
     labels = (np.arange(100) // 2 % 2).astype(np.uint32)
     partition = Refinement(level, labels, np.random.default_rng(0), Deadline())
     assert (level.mean_weight, partition.typical_cut_edge()) == pytest.approx((501.5, 3))
+
+
+@pytest.mark.parametrize("power", [-600, 600])
+def test_coarsening_merges_the_same_vertices_at_any_scale_of_edge_weights(power):
+    edges = np.array(nx.convert_node_labels_to_integers(nx.grid_2d_graph(20, 20)).edges)
+    weights, images = np.random.default_rng(0).uniform(1, 9, len(edges)), []
+    for scaled in weights, np.ldexp(weights, power):
+        f = gs.CutFunction.from_edges(400, edges, scaled)
+        level = whole_level(resolve_problem(f, 2, imbalance=0.03).model)
+        images.append(coarsen(level, np.random.default_rng(0), 20).images[0])
+    assert np.array_equal(*images)
